@@ -114,7 +114,7 @@ def with_corrected_keys(course: Course, assignment: Assignment, name: str) -> As
     (problem,) = course.problems([name])
     pools, question = list(assignment.pools), names.index(name)
     pools[question] = [
-        problem.replay(course.seed(assignment.name, problem, position), draw["redraws"])
+        problem.replay(course.seed(assignment.name, problem, position), draw)
         for position, draw in enumerate(pools[question])
     ]
     if list(map(shown, pools[question])) != list(map(shown, assignment.pools[question])):

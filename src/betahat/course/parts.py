@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from betahat.course.student.answers import outputs_on
 from betahat.errors import DataError
 
 Data = dict[str, Any]
+Use = Literal["homework", "practice"]  # quizzes and exams count as homework
 
 LOOSEST = 0.05  # a key that rounding could move by more than this share of itself is unfair
 SEPARATION = 1.5  # two values must differ by this many times the sum of their tolerances
@@ -67,8 +68,13 @@ def clean(text: str) -> str:
 
 @dataclass(frozen=True)
 class Part:
+    """A part may be set `only` for homework or for practice. Its own `solution` goes with it."""
+
     name: str
     prompt: str
+    _: KW_ONLY
+    only: Use | None = None
+    solution: str = ""
 
     def freeze(self, scope: Scope) -> Data:
         raise NotImplementedError

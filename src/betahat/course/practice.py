@@ -21,7 +21,7 @@ def practice_draws(problem: Problem) -> list[Data]:
     function, so those parts are left out."""
     draws: list[Data] = []
     for position in range(DRAWS):
-        draws.append(problem.draw([*problem.name.encode(), position], unlike=draws))
+        draws.append(problem.draw([*problem.name.encode(), position], unlike=draws, use="practice"))
     return [
         draw | {"parts": [part for part in draw["parts"] if part["kind"] != "function"]}
         for draw in draws

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from betahat.course.parts import Data, Part, Redraw, Scope, clean, require
+from betahat.course.parts import Data, Part, Redraw, Scope, Use, clean, require
 from betahat.course.plan import PLAN
 from betahat.course.tolerance import half_unit
 from betahat.errors import DataError, unknown_name
@@ -65,8 +65,9 @@ class Question:
     data: pd.DataFrame | None = None
     plots: Sequence[Plot] = ()
 
-    def freeze(self, rng: np.random.Generator, strict: bool) -> Data:
-        names = [*self.given, *self.derived, *(part.name for part in self.parts)]
+    def freeze(self, rng: np.random.Generator, strict: bool, use: Use) -> Data:
+        parts = [part for part in self.parts if part.only in (None, use)]
+        names = [*self.given, *self.derived, *(part.name for part in parts)]
         for name, count in Counter(names).items():
             if count > 1:
                 raise DataError(f"`{name}` names two things. Rename the part or the figure.")
@@ -79,8 +80,8 @@ class Question:
             "given": dict(self.given),
             "data": None if self.data is None else self.data.to_dict("list"),
             "plots": [asdict(plot) for plot in self.plots],
-            "parts": [part.freeze(scope) for part in self.parts],
-            "solution": joined(self.solution),
+            "parts": [part.freeze(scope) for part in parts],
+            "solution": joined([joined(self.solution), *filter(None, (p.solution for p in parts))]),
         }
 
 
@@ -96,28 +97,32 @@ class Problem:
     def __str__(self) -> str:
         return self.name
 
-    def attempt(self, seed: int | Sequence[int], redraws: Mapping[str, int], strict: bool) -> Data:
+    def attempt(
+        self, seed: int | Sequence[int], redraws: Mapping[str, int], strict: bool, use: Use
+    ) -> Data:
         stream = np.random.SeedSequence(seed, spawn_key=[sum(redraws.values())])
         rng = np.random.default_rng(stream)
         heading = {"problem": self.name, "title": self.title, "redraws": dict(redraws)}
         try:
             if not isinstance(question := self.ask(rng), Question):
                 raise DataError("its function must end with `return Question(...)`.")
-            draw = heading | question.freeze(rng, strict)
+            draw = heading | question.freeze(rng, strict, use)
             return json.loads(json.dumps(draw, allow_nan=False, default=lambda a: a.tolist()))
         except Redraw:
             raise
         except Exception as error:  # a lecturer's own code may fail in any way
             raise failure(f"`{self}`", inspect.getfile(self.ask), error) from error
 
-    def replay(self, seed: int, redraws: Mapping[str, int]) -> Data:
+    def replay(self, seed: int, issued: Data) -> Data:
         """The attempt that `draw` once accepted, even if a corrected key would now reject it."""
         try:
-            return self.attempt(seed, redraws, strict=False)
+            return self.attempt(seed, issued["redraws"], strict=False, use="homework")
         except Redraw as reason:
             raise DataError(f"`{self}` now rejects a question it handed out: {reason}.") from None
 
-    def draw(self, seed: int | Sequence[int], unlike: Sequence[Data] = ()) -> Data:
+    def draw(
+        self, seed: int | Sequence[int], unlike: Sequence[Data] = (), use: Use = "homework"
+    ) -> Data:
         """A fair question with its keys, as plain data. The same seed gives the same one.
 
         It never has the figures of a draw in `unlike`.
@@ -125,7 +130,7 @@ class Problem:
         reasons: Counter[str] = Counter()
         for _ in range(MOST_ATTEMPTS):
             try:
-                draw = self.attempt(seed, reasons, strict=True)
+                draw = self.attempt(seed, reasons, strict=True, use=use)
                 for other in unlike:
                     differs = any(draw[field] != other[field] for field in FIGURES_IN)
                     require(differs, "its figures are in use already")

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from betahat.course.authoring import Choice, clear_of, significant, table
+from betahat.course.parts import Use
 from betahat.inference import t_multiplier
 from betahat.show.working.arithmetic import Expression
 
@@ -47,10 +48,18 @@ def t_table(rng: np.random.Generator, df: int) -> str:
     )
 
 
-def one_of(name: str, prompt: str, right: str, reasons: Mapping[str, str]) -> Choice:
+def one_of(
+    name: str,
+    prompt: str,
+    right: str,
+    reasons: Mapping[str, str],
+    *,
+    only: Use | None = None,
+    solution: str = "",
+) -> Choice:
     """A choice whose answer changes with the draw. Each option has its reason for when wrong."""
     wrong = {option: reason for option, reason in reasons.items() if option != right}
-    return Choice(name, prompt, right, wrong, shuffle=False)
+    return Choice(name, prompt, right, wrong, shuffle=False, only=only, solution=solution)
 
 
 def calculate(expression: Expression) -> tuple[str, float]:

@@ -1,0 +1,106 @@
+"""A drawn question with its keys, as the plain JSON data that is stored and sent to browsers."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from betahat.course.formula import Formula
+from betahat.course.student.answers import Outputs
+
+Answer = float | str | Outputs  # a number or an option's position, a text, a function's outputs
+Columns = dict[str, list[Any]]
+
+
+class Target(TypedDict):
+    """A number that an answer may match. Its `formula` works it from earlier answers."""
+
+    value: float
+    tolerance: float
+    formula: Formula | None
+
+
+class NumberMistake(Target):
+    message: str
+
+
+class WrongOption(TypedDict):
+    value: int
+    message: str
+
+
+class WrongFunction(TypedDict):
+    value: Outputs
+    message: str
+
+
+class Criterion(TypedDict):
+    criterion: str
+    points: float
+
+
+class Heading(TypedDict):
+    name: str
+    prompt: str
+    points: float
+
+
+class NumberPart(Heading):
+    kind: Literal["number"]
+    key: float
+    tolerance: float
+    formula: Formula | None
+    decimals: int | None
+    within: float | None
+    percent: bool
+    also: list[Target]
+    mistakes: list[NumberMistake]
+
+
+class ChoicePart(Heading):
+    kind: Literal["choice"]
+    options: list[str]
+    key: int
+    formula: Formula | None
+    mistakes: list[WrongOption]
+
+
+class FunctionPart(Heading):
+    kind: Literal["function"]
+    function: str
+    arguments: list[str]
+    probes: list[list[Any]]
+    key: Outputs
+    tolerance: float
+    source: str
+    mistakes: list[WrongFunction]
+
+
+class WrittenPart(Heading):
+    kind: Literal["written"]
+    rubric: list[Criterion]
+
+
+DrawnPart = NumberPart | ChoicePart | FunctionPart | WrittenPart
+
+
+class Panel(TypedDict):
+    x: list[float]
+    y: list[float]
+    xlabel: str
+    ylabel: str
+    alt: str
+    title: str
+    labels: list[str]
+    lines: list[list[list[float]]]
+    legend: list[str]
+
+
+class Draw(TypedDict):
+    problem: str
+    title: str
+    text: str
+    given: dict[str, Any]
+    data: Columns | None
+    plots: list[Panel]
+    parts: list[DrawnPart]
+    solution: str
+    redraws: dict[str, int]  # how many unfair draws were thrown away first, by reason
+    rules: NotRequired[int]  # the marking rules that it was frozen with: the first, if absent
