@@ -1,13 +1,18 @@
 """The notebooks as files: one to a chapter, and one zip of them all with the library's wheel."""
 
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from betahat.course import LECTURERS_ONLY
+
 ZIP_NAME = "betahat-notebooks.zip"
+EXTRA = "notebooks"  # the only one that a student installs
 INSTRUCTIONS = """\
 The betahat notebooks
 
@@ -29,7 +34,7 @@ def write_downloads(notebooks: dict[str, bytes], wheel: Path, folder: Path) -> N
     with ZipFile(folder / ZIP_NAME, "w", ZIP_DEFLATED) as archive:
         inside = Path(ZIP_NAME).stem
         archive.writestr(f"{inside}/README.txt", INSTRUCTIONS)
-        archive.writestr(f"{inside}/requirements.txt", f"jupyterlab\n./{wheel.name}[notebooks]\n")
+        archive.writestr(f"{inside}/requirements.txt", f"jupyterlab\n./{wheel.name}[{EXTRA}]\n")
         archive.write(wheel, f"{inside}/{wheel.name}")
         for number, (name, notebook) in enumerate(notebooks.items(), 1):
             (folder / f"{name}.ipynb").write_bytes(notebook)
@@ -37,17 +42,37 @@ def write_downloads(notebooks: dict[str, bytes], wheel: Path, folder: Path) -> N
 
 
 def build_wheel(root: Path, folder: Path) -> Path:
-    """The wheel in `folder`, built first if there is none."""
+    """The students' wheel in `folder`, built first if there is none."""
     if not any(folder.glob("*.whl")):
-        # From a copy: setuptools leaves a build/ folder, whose old files enter the next wheel.
         with tempfile.TemporaryDirectory() as copy:
-            for name in ("src", "data"):
-                ignore = shutil.ignore_patterns("__pycache__", "*.egg-info")
-                shutil.copytree(root / name, Path(copy, name), ignore=ignore)
-            for file in [root / "pyproject.toml", *root.glob("README*"), *root.glob("LICENSE*")]:
-                shutil.copy(file, copy)
+            copy_for_students(root, Path(copy))
             command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder]
             done = subprocess.run([*map(str, command), copy], capture_output=True, text=True)
             if done.returncode:
                 raise RuntimeError(f"The wheel did not build:\n{done.stdout}{done.stderr}")
     return next(folder.glob("*.whl"))
+
+
+def copy_for_students(root: Path, copy: Path) -> None:
+    """The project without the lecturer's packages, and without any promise of them."""
+    ignore = shutil.ignore_patterns("__pycache__", "*.egg-info", *LECTURERS_ONLY)
+    for name in ("src", "data"):
+        shutil.copytree(root / name, copy / name, ignore=ignore)
+    for licence in root.glob("LICENSE*"):
+        shutil.copy(licence, copy)
+    settings = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
+    project = settings["project"]
+    project.pop("readme", None)  # it tells of the whole project
+    extras = project.get("optional-dependencies", {})
+    project["optional-dependencies"] = {EXTRA: extras.get(EXTRA, [])}
+    lines = [f"{name} = {as_toml(table)}\n" for name, table in settings.items()]
+    (copy / "pyproject.toml").write_text("".join(lines), encoding="utf-8")
+
+
+def as_toml(value: object) -> str:
+    """TOML on one line. It spells strings, numbers and booleans as JSON does."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_toml(k)} = {as_toml(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(as_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
