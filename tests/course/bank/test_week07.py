@@ -10,7 +10,8 @@ from scipy import stats
 from betahat.course import bank
 from betahat.course.checking import check
 
-from .summaries import ols
+from .prompts import figures_from
+from .summaries import data_with, ols
 
 
 def nested_f_test(shown):
@@ -21,7 +22,11 @@ def nested_f_test(shown):
     f = (shown.sse_reduced / shown.sse_full - 1) * full / (reduced - full)
     critical = stats.f.isf(0.05, reduced - full, full)
     assert shown.critical == pytest.approx(critical, abs=0.005)
-    return {"df": full, "f": f, "verdict": (f, critical), "alternative": "one survey"}
+    first, second, overall, nested, _ = figures_from("their t-tests have", shown)
+    assert all(not 0.025 < p < 0.1 for p in (first, second, overall, nested))
+    needs = {"Each of": max(first, second), "one survey": nested, "one of all": overall}
+    claim = next((claim for claim, p in needs.items() if p < 0.05), "No slope")
+    return {"df": full, "f": f, "verdict": (f, critical), "claim": claim}
 
 
 def faulty_global_test(shown):
@@ -60,7 +65,9 @@ def three_models(shown):
     r2 = 1 - np.array([shown.sse_a, shown.sse_b, shown.sse_c]) / shown.sst
     k = np.array([shown.k_a, shown.k_b, shown.k_c])
     adjusted = r2 - (1 - r2) * k / (shown.n - k - 1)
+    misses, *_ = figures_from("errors add up to", shown)
     return {
+        "comparable": (shown.sst - misses) / shown.sst,
         "adjusted": adjusted[2],
         "partial": (r2[2] - r2[1]) / (1 - r2[1]),
         "best": "Model " + "ABC"[adjusted.argmax()],
@@ -70,7 +77,11 @@ def three_models(shown):
 def useless_channels(shown):
     p = shown.k + shown.q + 1
     removed = stats.beta.mean(shown.q / 2, (shown.n - p) / 2)
+    lifted, *_ = figures_from("which lifts", shown)
+    sums = np.diag([1] * (shown.k + 1) + [1 - lifted])
+    *channels, errors = data_with(shown.n, np.zeros(shown.k + 2), sums)
     return {
+        "searched": ols(lifted**0.5 * channels[0] + errors, *channels).rsquared_adj,
         "expected": 1 - (1 - shown.r2) * (1 - removed),
         "new_error": stats.chi2.mean(shown.n + p, scale=shown.sigma**2 / shown.n),
         "rises": (shown.t**2, 1),

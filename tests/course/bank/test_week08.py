@@ -8,6 +8,7 @@ from scipy import linalg, stats
 from betahat.course import bank
 from betahat.course.checking import check
 
+from .prompts import figures_from
 from .summaries import data_with, first_wrong_line, ols
 
 
@@ -43,7 +44,14 @@ def residual_plots(shown):
     (assumption,) = (name for name, z in z_scores.items() if abs(z) > 3.29)
     cures = {"a bend": "squared", "fan out": "weight", "long runs": "successive", "bowed": "skew"}
     (remedy,) = (cure for sign, cure in cures.items() if sign in shown.text)
-    return {"assumption": assumption, "remedy": remedy, "highest": shown.plots[2]["y"][-1]}
+    solvent = np.array(figures_from("solvent contents of", shown)[:3])
+    times = 60 + 2 * solvent + figures_from("cause adds", shown)[:3]
+    return {
+        "assumption": assumption,
+        "remedy": remedy,
+        "highest": shown.plots[2]["y"][-1],
+        "trace": ols(times, solvent).resid[2],
+    }
 
 
 def deleted_by_refitting(X, y):
@@ -69,13 +77,24 @@ def pumping_stations(shown):
 def weighted_calibration(shown):
     fit = sm.WLS(shown.y, shown.x, weights=shown.m).fit()
     assert shown.s == pytest.approx(fit.scale**0.5, abs=0.005)
-    return {"slope": fit.params[0], "se": shown.s * fit.normalized_cov_params[0, 0] ** 0.5}
+    readings, ratio = figures_from("would suit", shown)
+    shares = sm.WLS(shown.y, shown.x, weights=np.divide(shown.m, sum(shown.m))).fit()
+    return {
+        "rougher": 1 / stats.norm.var(scale=ratio / readings**0.5),
+        "slope": fit.params[0],
+        "se": shown.s * fit.normalized_cov_params[0, 0] ** 0.5,
+        "rescaled": shown.s * (shares.scale / fit.scale) ** 0.5,
+    }
 
 
 def repair_costs(shown):
     mu = shown.b0 + shown.b1 * np.log(shown.x0 * np.array([1, 1 + shown.more / 100]))
     mean, heavier, factor = stats.lognorm.mean(shown.s, scale=np.exp([*mu, 0]))
+    kind = "confidence" if "the median cost there" in shown.text else "prediction"
+    low, high, *_ = figures_from(f"{kind} interval from", shown)
+    spread = (high - low) / 2 / stats.norm.isf(0.025)
     return {
+        "limit": stats.lognorm.isf(0.025, spread, scale=np.exp((low + high) / 2)),
         "slip": first_wrong_line(shown.results, [mu[0], factor, mean]),
         "mean": mean,
         "heavier": 100 * (heavier / mean - 1),

@@ -9,6 +9,7 @@ from scipy import stats
 from betahat.course import bank
 from betahat.course.checking import check
 
+from .prompts import figures_from
 from .summaries import first_wrong_line, ols
 
 
@@ -27,7 +28,10 @@ def codings(shown):
         ols(y, *coding.code_without_intercept([0, 1, 2]).matrix[level].T)
         for coding in (Treatment(1), Sum())
     )
+    second_trial = sm.add_constant(Sum().code_without_intercept([0, 1, 2]).matrix[level])
+    fitted = second_trial @ figures_from("A second trial", shown)[:3]
     return {
+        "recoded": ols(fitted, level == 0, level == 2).params[2],
         "treatment": treatment.params[1],
         "se": treatment.bse[1],
         "intercept": summed.params[0],
@@ -41,6 +45,7 @@ def faulty_one_way(shown):
     return {
         "slip": first_wrong_line(shown.results, [fit.ess, fit.scale, fit.fvalue]),
         "f": fit.fvalue,
+        "as_numbers": ols(y, level + 1).fittedvalues[-1],
         "verdict": (fit.fvalue, stats.f.isf(0.05, 2, fit.df_resid)),
     }
 
@@ -52,7 +57,10 @@ def two_lines(shown):
         @ [shown.b0, shown.b1, shown.b2, shown.b3]
         for dummy in (0, 1)
     )
+    origin, *_ = figures_from("measured from", shown)
+    moved, by_van = np.r_[x, x] - origin, np.repeat([1, 0], len(x))
     return {
+        "moved": ols(np.r_[van, bicycle], moved, by_van, moved * by_van).params[2],
         "slope": ols(bicycle, x).params[1],
         "gap": (bicycle - van)[shown.x0],
         "crossing": ols(x, bicycle - van).params[0],
@@ -65,6 +73,7 @@ def interaction_plot(shown):
     return {
         "glue": fit.params[1],
         "product": fit.params[3],
+        "dropped": ols(shown.plots[0]["y"], wet, new * wet).fittedvalues[2],
         "columns": stats.chi2_contingency(np.ones((shown.glues, shown.woods))).dof,
     }
 

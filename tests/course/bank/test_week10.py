@@ -7,6 +7,7 @@ from scipy import linalg, optimize, stats
 from betahat.course import bank
 from betahat.course.checking import check
 
+from .prompts import figures_from
 from .summaries import data_with, first_wrong_line, ols
 
 
@@ -30,7 +31,9 @@ def variance_components(shown):
     within, between = linalg.solve([[1, 0], [1, shown.m]], [shown.mse, shown.msm])
     drum = within * np.eye(shown.m) + between
     covariance = linalg.block_diag(*[drum] * shown.g)
+    (drums,) = figures_from("two samples from each of", shown)
     return {
+        "planned": linalg.block_diag(*[drum[:2, :2]] * int(drums)).mean() ** 0.5,
         "component": between,
         "correlation": drum[0, 1] / drum[0, 0],
         "se": covariance.mean() ** 0.5,
@@ -57,7 +60,16 @@ def faulty_lack_of_fit(shown):
     y[:2] += np.sqrt(shown.pure / 2) * np.array([1, -1])
     means = ols(y, *np.repeat(np.eye(shown.m)[1:], shown.repeats, axis=1))
     f, _, df = means.compare_f_test(ols(y, x))
+    firings, tiles = figures_from("Each firing adds", shown)
+    # The expected value of a sum of squares y'Ay is the trace of A times the covariance matrix.
+    covariance = linalg.block_diag(*[tiles * np.eye(shown.repeats) + firings] * shown.m)
+    by_mean, by_line = (X @ linalg.pinv(X) for X in (means.model.exog, np.vander(x, 2)))
+    lack, pure = (
+        np.trace(A @ covariance) / np.trace(A)
+        for A in (by_mean - by_line, np.eye(len(y)) - by_mean)
+    )
     return {
+        "inflation": lack / pure,
         "slip": first_wrong_line(shown.results, [f * means.scale, means.scale, f]),
         "f": f,
         "verdict": (f, stats.f.isf(0.05, df, means.df_resid)),
@@ -68,7 +80,11 @@ def steepest_ascent(shown):
     x1 = np.polyval(np.polyfit(shown.heats, [-1, 1], 1), shown.target)
     # On the path, the plane is level along the circle around the centre.
     x2 = optimize.brentq(lambda x2: np.dot([shown.b1, shown.b2], [-x2, x1]), -20, 20)
+    runs = np.outer([2, 4, 6, 8], [1, x2 / x1])
+    yields = runs @ [shown.b1, shown.b2] - figures_from("predictions by", shown)[:4]
+    assert np.diff(np.sort(yields))[-1] > 1.5  # five times the stated accuracy
     return {
+        "climb": ["= 2", "= 4", "= 6", "further"][yields.argmax()],
         "coded": x2,
         "minutes": np.polyval(np.polyfit([-1, 1], shown.times, 1), x2),
         "predicted": np.dot([shown.b0, shown.b1, shown.b2], [1, x1, x2]),

@@ -11,6 +11,7 @@ from statsmodels.tools import eval_measures
 from betahat.course import bank
 from betahat.course.checking import check
 
+from .prompts import figures_from
 from .summaries import data_with, ols
 
 
@@ -20,6 +21,7 @@ def inflated_variance(shown):
     girth, length, height, errors = data_with(shown.n, np.zeros(4), sums)
     fit = ols(shown.slope * girth + errors, girth, length, height)
     return {
+        "ponies": shown.n * (fit.bse[1] / (shown.s / shown.sjj**0.5)) ** 2,
         "vif": fit.normalized_cov_params[1, 1] * shown.sjj,
         "se": fit.bse[1],
         "verdict": (fit.tvalues[1], stats.t.isf(0.025, fit.df_resid)),
@@ -30,7 +32,10 @@ def two_penalties(shown):
     loglik, parameters = np.array(shown.loglik), np.array(shown.k) + 2
     aic = eval_measures.aic(loglik, shown.n, parameters)
     bic = eval_measures.bic(loglik, shown.n, parameters)
+    added, blank, *shared = figures_from("Model D adds", shown)[:4]
+    d, b = eval_measures.aic(np.array(shared), shown.n - blank, parameters[1] + np.r_[added, 0])
     return {
+        "gap": d - b,
         "aic": aic[1],
         "bic": bic[1],
         "by_aic": "Model " + "ABC"[aic.argmin()],
@@ -48,7 +53,12 @@ def stepwise_search(shown):
         best = next(m for m in near if allowed(terms[m], terms[here]))
         return here if best == here else search(best, allowed)
 
+    (asked,) = re.findall(r"a search keeps `(\w+)`", shown.text)
+    order, others = [terms[name] for name in ranked], {"humidity", "sunshine", "wind"} - {asked}
+    helps = tuple(order.index(base | {asked}) < order.index(base) for base in (set(), others))
+    worth = {(1, 1): "and also", (1, 0): "not beside", (0, 1): "not on its", (0, 0): "neither"}
     return {
+        "worth": worth[helps],
         "forward": search("`loss ~ 1`", set.issuperset),
         "backward": search("`loss ~ humidity + sunshine + wind`", set.issubset),
         "subsets": 1 / stats.binom.pmf(0, shown.candidates, 0.5),
@@ -56,9 +66,11 @@ def stepwise_search(shown):
 
 
 def leaking_split(shown):
-    leaks = ["whichever patient", "both groups together", "AIC in the test", "means in both"]
-    (flaw,) = re.findall(rf"(Step \d): .*(?:{'|'.join(leaks)})", shown.text)
+    leaks = ["whichever patient", "both groups together", "AIC in the test", "a refit without"]
+    (flaw,) = (leak for leak in leaks if leak in shown.text)
+    bar, *_ = figures_from("p-values are below", shown)
     return {
+        "survivors": stats.uniform.cdf(0.05, scale=bar),
         "flaw": flaw,
         "false_alarms": stats.binom.mean(shown.markers, 0.05),
         "wider": (shown.held / 100) ** -0.5,

@@ -1,6 +1,7 @@
 """Each oracle is named after its problem, and works from what the student is shown."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,33 +11,45 @@ from statsmodels.tools.eval_measures import rmse
 from betahat.course import bank
 from betahat.course.checking import check
 
+from .prompts import figures_from
 from .summaries import data_with, ols
 
 
 def omitted_variable(shown):
     x, noise, other = data_with(12, [5, 0, 0], np.eye(3))
     z, experience = shown.d0 + shown.d * x + noise, shown.link * x + other
+    y = shown.b0 + shown.b1 * x + shown.b2 * z
+    short, copies = ols(y, x), figures_from("repeated with", shown)[0]
+    repeated = ols(np.tile(y, int(copies)), np.tile(x, int(copies)))
+    shrinkage = repeated.normalized_cov_params[1, 1] / short.normalized_cov_params[1, 1]
+    se = figures_from("has a standard error of", shown)[0] * shrinkage**0.5
     return {
-        "short": ols(shown.b0 + shown.b1 * x + shown.b2 * z, x).params[1],
+        "short": short.params[1],
+        "larger_study": (repeated.params[1] - shown.b1) / se,
         "needed": shown.b1 / ols(experience, x, z).params[1],
     }
 
 
 def third_variable(shown):
-    roles = {"confounder": "service|sunshine", "mediator": "calls|leaf", "collider": "bonus|bill"}
+    roles = {"confounder": "town|river", "mediator": "quiz|nitrogen", "collider": "travel|diesel"}
     role, other = (
         next(role for role, words in roles.items() if re.search(words, story))
         for story in shown.text.split("Suppose instead")
     )
+    (more,) = figures_from("the total effect", shown)
+    slope, more_x, more_z = figures_from("In the larger model", shown)
     return {
+        "predicted": np.dot([shown.long, slope], [more_x, more_z]),
         "role": other,
-        "total": shown.more * (shown.long if role == "confounder" else shown.short),
+        "total": more * (shown.long if role == "confounder" else shown.short),
     }
 
 
 def street_trees(shown):
     trees, distance, heat = shown.data.to_numpy().T
+    effects = -np.array(figures_from("Suppose that in truth", shown)[:2])
     return {
+        "other_causes": np.corrcoef(heat - effects @ [trees, distance], trees)[0, 1],
         "across": ols(trees, distance).resid[0],
         "slope": ols(heat, trees, distance).params[1],
         "coordinates": lambda x, z, y: (ols(x, z).resid, ols(y, z).resid),
@@ -46,7 +59,10 @@ def street_trees(shown):
 def validation_table(shown):
     rows = re.findall(r"\| ([A-Z][a-z -]+) \| \S+ \| \S+ \| (\d\S+) \|", shown.text)
     model, _ = min(rows, key=lambda row: float(row[1]))
+    tried, true, luck, *_ = figures_from("An analyst tries", shown)
+    scores = product([true - luck, true + luck], repeat=int(tried))
     return {
+        "lowest": np.mean([min(outcome) for outcome in scores]),
         "model": model,
         "quoted": float(re.findall(r"Two-way interactions \| \S+ \| (\S+)", shown.text)[0]),
         "tested": rmse(np.square(shown.roots), shown.observed),
@@ -54,7 +70,7 @@ def validation_table(shown):
 
 
 def faulty_report(shown):
-    (flaw,) = re.findall(r"(Sentence \d): .*(?:convincing|single|adjusted|no room)", shown.text)
+    (flaw,) = re.findall("convincing|single|adjusted|no room", shown.text)
     se, contrast = np.diag([shown.se_wheat, shown.se_rye]), shown.grams * np.array([-1, 1])
     root = linalg.cholesky(se @ [[1, shown.r], [shown.r, 1]] @ se)
     return {

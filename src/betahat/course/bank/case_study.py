@@ -6,7 +6,30 @@ import pandas as pd
 import betahat as bh
 from betahat.course.authoring import Choice, Number, Question, Written, clear_of, problem, table
 from betahat.course.bank.common import between, one_of, whole
+from betahat.course.bank.flaws import Statement, find_the_flaw
 from betahat.show.working import number, sqrt, step
+
+
+def lowest_of_several_scores(rng: np.random.Generator) -> Number:
+    tried, true, luck = whole(rng, 2, 4), between(rng, 3, 4.5, 1), between(rng, 0.6, 1.2, 1)
+    expected = true - luck + 2 * luck / 2**tried
+    return Number(
+        "lowest",
+        f"An analyst tries {tried} more models on the locked farms, and reports the lowest RMSE. "
+        f"Suppose that each has a true RMSE of {true} litres, and that its score on so few farms "
+        f"is {luck} too high or too low, with equal chances and independently of the others. What "
+        "is the expected value of the figure that she reports?",
+        expected,
+        decimals=2,
+        mistakes={
+            "Each score is fair on its own, but the lowest of several is not.": true,
+            "Now and then all the scores are too high, and so is the lowest.": true - luck,
+        },
+        only="homework",
+        solution=f"The analyst reports {true + luck:.1f} only if all {tried} scores are too high, "
+        f"which has probability $1/{2**tried}$, and otherwise {true - luck:.1f}. On average that "
+        f"is {expected:.3f}, below the true {true}: farms that pick the model no longer test it.",
+    )
 
 
 @problem("Which error should we quote?", week=12, chapter="case-study", skill="reading")
@@ -92,7 +115,11 @@ def validation_table(rng: np.random.Generator) -> Question:
                         "A score that has been optimised flatters, whichever rows it uses."
                     ),
                 },
+                only="practice",
+                solution="It is a fair one only the first time: farms that help to pick the "
+                "model no longer test it.",
             ),
+            lowest_of_several_scores(rng),
         ],
         given={"by_row": by_row, "by_farm": by_farm, "roots": roots, "observed": observed},
         solution=[
@@ -105,32 +132,53 @@ def validation_table(rng: np.random.Generator) -> Question:
             prediction from the observed yield.
             """,
             step(r"\mathrm{RMSE}", "", sqrt(sum(squares[1:], squares[0]) / 4), digits=4),
-            "Four farms give only a rough figure, and it is a fair one only the first time.",
+            "Four farms give only a rough figure.",
         ],
     )
 
 
-# For each sentence of a report: a sound version, a flawed one, and what is wrong with it.
-REPORT = [
-    (
+HOMEWORK_REPORT = [
+    Statement(
         "The model was the best of about ten, so the intervals may be somewhat too short.",
         "The model was the best of about ten, so its p-values are all the more convincing.",
-        "A search makes the winner's p-values too small, and the report should admit it",
+        "A search makes the winner's p-values too small, and the report should admit it.",
     ),
-    (
+    Statement(
         "The standard errors come from resampling whole recipes, with all their loaves.",
         "The standard errors come from resampling single loaves, to use every one of them.",
-        "Loaves of one recipe share an error, so whole recipes must be resampled",
+        "Loaves of one recipe share an error, so whole recipes must be resampled.",
     ),
-    (
+    Statement(
         "We preferred volume to log volume because it had the lower cross-validated RMSE in ml.",
         "We preferred volume to log volume because its regression had the higher adjusted $R^2$.",
-        "Models for different transformations must be scored on one common scale",
+        "Models for different transformations must be scored on one common scale.",
     ),
-    (
+    Statement(
         "The bakeries chose their own recipes, so the slopes may partly reflect their ovens.",
         "The bakeries chose their own recipes, but so many loaves leave no room for confounding.",
-        "More rows narrow an interval, but they remove no confounding",
+        "More rows narrow an interval, but they remove no confounding.",
+    ),
+]
+PRACTICE_REPORT = [
+    Statement(
+        "Water's slope is not significant, but its interval leaves room for a useful effect.",
+        "Water's slope is not significant, so bakers can vary the water with no effect at all.",
+        "A test that fails to reject does not show that the slope is zero.",
+    ),
+    Statement(
+        "No recipe had over 40% rye, so we give no estimate for a loaf made of rye alone.",
+        "No recipe had over 40% rye, so we use the fitted slopes for a loaf of rye alone.",
+        "That is an extrapolation, and nothing in the data says that the model holds so far out.",
+    ),
+    Statement(
+        "One recipe had a large Cook's distance, so we give the fit with and without it.",
+        "One recipe had a large Cook's distance, so we treated it as an error and cut it.",
+        "Influence is a reason to check a record, and is no evidence that it is wrong.",
+    ),
+    Statement(
+        "For the volume of a baker's next loaf, we quote the 95% prediction interval.",
+        "For the volume of a baker's next loaf, we quote the 95% interval for the mean.",
+        "One loaf has an error of its own, which only a prediction interval allows for.",
     ),
 ]
 
@@ -139,28 +187,20 @@ REPORT = [
 def faulty_report(rng: np.random.Generator) -> Question:
     wheat, rye = between(rng, 3.2, 4.2, 2), between(rng, 1.2, 2.2, 2)
     se_wheat, se_rye = between(rng, 0.2, 0.4, 2), between(rng, 0.25, 0.45, 2)
-    r, grams, flaw = between(rng, 0.5, 0.85, 2), whole(rng, 50, 150, 10), whole(rng, 0, 3)
-    sentences = [f"Sentence {position}" for position in range(1, 5)]
+    r, grams = between(rng, 0.5, 0.85, 2), whole(rng, 50, 150, 10)
+    which = "Which sentence of the draft report shows a fault in the analysis or its reading?"
     variance = number(se_wheat) ** 2 + number(se_rye) ** 2 - 2 * number(r) * se_wheat * se_rye
     return Question(
+        f"""
+        In a simulated study, a miller collects one bread recipe from each of
+        {whole(rng, 80, 160, 10)} bakeries, with the volume (ml) of several loaves made to it.
+        Volume is regressed on the grams of wheat flour, rye flour and water in a loaf. The slope
+        for wheat is {wheat} ml per g, with standard error {se_wheat}, and that for rye is {rye},
+        with standard error {se_rye}. The two estimates have correlation {r}.
+        """,
         [
-            f"""
-            In a simulated study, a miller collects one bread recipe from each of
-            {whole(rng, 80, 160, 10)} bakeries, with the volume (ml) of several loaves made to it.
-            Volume is regressed on the grams of wheat flour, rye flour and water in a loaf. The
-            slope for wheat is {wheat} ml per g, with standard error {se_wheat}, and that for rye is
-            {rye}, with standard error {se_rye}. The two estimates have correlation {r}. The draft
-            report ends with four sentences.
-            """,
-            *(f"{sentences[i]}: {versions[i == flaw]}" for i, versions in enumerate(REPORT)),
-        ],
-        [
-            one_of(
-                "flaw",
-                "Which sentence shows a fault in the analysis or its reading?",
-                sentences[flaw],
-                dict.fromkeys(sentences, "That sentence describes sound practice."),
-            ),
+            find_the_flaw(rng, "flaw", which, HOMEWORK_REPORT, only="homework"),
+            find_the_flaw(rng, "practice_flaw", which, PRACTICE_REPORT, only="practice"),
             Number(
                 "swap",
                 f"The miller asks about replacing {grams} g of wheat flour by rye. Estimate the "
@@ -188,9 +228,7 @@ def faulty_report(rng: np.random.Generator) -> Question:
         given={"wheat": wheat, "rye": rye, "se_wheat": se_wheat, "se_rye": se_rye}
         | {"r": r, "grams": grams},
         solution=[
-            f"""
-            {sentences[flaw]} is at fault. {REPORT[flaw][2]}.
-
+            """
             Rye's positive slope describes adding rye while the wheat stays. A replacement is the
             difference between two coefficients.
             """,

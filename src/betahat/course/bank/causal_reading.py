@@ -1,12 +1,39 @@
 """Week 12: reading coefficients as causes."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 import betahat as bh
 from betahat.course.authoring import Choice, Function, Number, Question, problem, require, table
 from betahat.course.bank.common import between, equation, measured, one_of, whole
+from betahat.course.parts import Use
 from betahat.show.working import number, step
+
+
+def gap_in_larger_study(rng: np.random.Generator, gap: float) -> Number:
+    se, times = between(rng, 0.08, 0.2, 2), whole(rng, 10, 50, 5)
+    return Number(
+        "larger_study",
+        f"The slope of $x$ alone has a standard error of {se}. The study is repeated with {times} "
+        "times as many wards of the same kind. About how many of its new standard errors will "
+        "that slope then lie from the slope of $x$ at a given severity? Take the fits above as "
+        "accurate.",
+        f"abs(short - b1) / ({se} / sqrt({times}))",
+        mistakes={
+            "The standard error shrinks with more wards, but the gap does not.": (
+                f"abs(short - b1) / {se}"
+            ),
+            r"A standard error shrinks as $1/\sqrt n$, not as $1/n$.": (
+                f"abs(short - b1) / ({se} / {times})"
+            ),
+        },
+        only="homework",
+        solution=f"The gap between the two slopes, {gap:.3f}, has no $n$ in it and stays in the "
+        rf"larger study. The standard error falls to ${se}/\sqrt{{{times}}} = "
+        f"{se / times**0.5:.4g}$, so the gap is {gap / se * times**0.5:.3g} standard errors.",
+    )
 
 
 @problem("Nurses and the length of a stay", week=12, chapter="causal-reading", skill="by hand")
@@ -50,7 +77,11 @@ def omitted_variable(rng: np.random.Generator) -> Question:
                     "It shrinks to about a hundredth.": "Variances do. The gap contains no $n$.",
                     "It grows about tenfold.": "Only its significance grows.",
                 },
+                only="practice",
+                solution="The formula for the gap has no $n$ in it, so more wards would not "
+                "close it.",
             ),
+            gap_in_larger_study(rng, d * b2),
             Number(
                 "needed",
                 "The doctors' experience was not recorded. Suppose that, at a given severity, each "
@@ -70,8 +101,7 @@ def omitted_variable(rng: np.random.Generator) -> Question:
             f"""
             Wards with more nursing have sicker patients, who stay longer, and the short slope takes
             the blame for that. Here that
-            {"reverses the sign" if short > 0 else "weakens the slope"}. The formula has no $n$ in
-            it, so more wards would not close the gap.
+            {"reverses the sign" if short > 0 else "weakens the slope"}.
 
             By the same formula, omitting experience adds {link} times its coefficient to that of
             $x$. For this to be the whole of ${b1}$, we need
@@ -81,62 +111,150 @@ def omitted_variable(rng: np.random.Generator) -> Question:
     )
 
 
-# The study, X's unit, Y's unit, and a confounder, a mediator and a collider with their stories.
+class Study(NamedTuple):
+    """A story's words settle its role, so homework and practice have their own stories."""
+
+    text: str
+    x_unit: str
+    y_unit: str
+    stories: dict[Use, list[str]]  # in the order of ROLES
+
+
 STUDIES = [
-    (
+    Study(
         "A firm relates its agents' yearly sales, $Y$ (thousands of pounds), to their days of "
         "training, $X$.",
         "days of training",
         "thousands of pounds",
-        [
-            "an agent's years of service. Senior agents are sent on more courses, and their "
-            "contacts bring more sales",
-            "the number of calls that an agent makes. The courses teach agents to call more often, "
-            "and calls bring sales",
-            "an agent's bonus. It is set at the end of the year, and rewards both training "
-            "and selling",
-        ],
+        {
+            "practice": [
+                "an agent's years of service. Senior agents are sent on more courses, and their "
+                "contacts bring more sales",
+                "the number of calls that an agent makes. The courses teach agents to call more "
+                "often, and calls bring sales",
+                "an agent's bonus. It is set at the end of the year, and rewards both training "
+                "and selling",
+            ],
+            "homework": [
+                "the size of an agent's town. Customers are easier to find in a large town, and "
+                "so are places on a course",
+                "an agent's score in a quiz on the products. Customers buy from agents who know "
+                "the answers, which are learnt in training",
+                "an agent's claim for travel. Every course means a journey, and so does every "
+                "order that has to be delivered",
+            ],
+        },
     ),
-    (
+    Study(
         "A cooperative relates the harvest of its vineyards, $Y$ (hundreds of kg per hectare), to "
         "the number of times that they were watered, $X$.",
         "waterings",
         "hundreds of kg per hectare",
-        [
-            "a vineyard's hours of sunshine. Growers water more where it is sunny, and sunshine "
-            "swells the harvest",
-            "the vines' leaf area in midsummer. Watering grows more leaves, and leaves feed the "
-            "grapes",
-            "a vineyard's bill for labour. It rises with every watering, and with every load of "
-            "grapes picked",
-        ],
+        {
+            "practice": [
+                "a vineyard's hours of sunshine. Growers water more where it is sunny, and "
+                "sunshine swells the harvest",
+                "the vines' leaf area in midsummer. Watering grows more leaves, and leaves feed "
+                "the grapes",
+                "a vineyard's bill for labour. It rises with every watering, and with every load "
+                "of grapes picked",
+            ],
+            "homework": [
+                "how near a vineyard is to the river. The richest soil lies along the banks, where "
+                "water is also cheapest to pump",
+                "the nitrogen that the vines take up. It makes for heavier bunches, and roots can "
+                "draw it only from moist soil",
+                "the diesel that a vineyard burns in the year. The same tractor drives the pump "
+                "and hauls the crop to the press",
+            ],
+        },
     ),
 ]
+# For each role: what it means, and what holding it fixed does.
 ROLES = {
-    "A confounder": "is a common cause of $X$ and $Y$",
-    "A mediator": "is caused by $X$, and causes $Y$",
-    "A collider": "is a common effect of $X$ and $Y$",
+    "A confounder": (
+        "is a common cause of $X$ and $Y$",
+        "A common cause must be held fixed, or $X$ takes the credit for it.",
+    ),
+    "A mediator": (
+        "is caused by $X$, and causes $Y$",
+        "Holding a mediator fixed shuts one path, and leaves only the direct effect.",
+    ),
+    "A collider": (
+        "is a common effect of $X$ and $Y$",
+        "Holding a common effect fixed creates an association between its causes.",
+    ),
 }
+
+
+def total_effect(
+    rng: np.random.Generator, study: Study, position: int, short: float, long: float, use: Use
+) -> Number:
+    more, (role, (meaning, reason)) = whole(rng, 2, 5), list(ROLES.items())[position]
+    adjust = role == "A confounder"
+    right, wrong = (long, short) if adjust else (short, long)
+    return Number(
+        "total",
+        f"$Z$ is {study.stories[use][position]}. Estimate the total effect on $Y$ of {more} more "
+        f"{study.x_unit}, in {study.y_unit}.",
+        more * right,
+        mistakes={
+            f"You used the other regression. {reason}": more * wrong,
+            "That is the effect of one more unit of $X$.": right,
+        },
+        only=use,
+        solution=f"$Z$ {meaning}, so it is {role.lower()}. {reason} The total effect is therefore "
+        f"estimated by the regression {'with' if adjust else 'without'} $Z$, as "
+        rf"${more} \times {right} = {more * right:.2f}$.",
+    )
+
+
+def role_in_story(name: str, study: Study, position: int, use: Use) -> Choice:
+    role, (meaning, _) = list(ROLES.items())[position]
+    return one_of(
+        name,
+        f"Suppose instead that $Z$ were {study.stories[use][position]}. What would it be?",
+        role,
+        {option: f"{option} {means}." for option, (means, _) in ROLES.items()},
+        only=use,
+        solution=f"The other $Z$ {meaning}, so it would be {role.lower()}.",
+    )
+
+
+def predicted_difference(
+    rng: np.random.Generator, study: Study, short: float, long: float
+) -> Number:
+    slope, more_x, more_z = between(rng, 3, 8, 1), whole(rng, 2, 6), between(rng, 1.2, 2.5, 1)
+    difference = more_x * long + more_z * slope
+    return Number(
+        "predicted",
+        f"In the larger model, $Y$ rises by {slope} for each standard deviation of $Z$. Two more "
+        f"cases are observed, with no intervention. One has {more_x} more {study.x_unit} than the "
+        f"other, and its $Z$ is {more_z} standard deviations higher. From the model that is better "
+        "for this purpose, predict how much higher its $Y$ is.",
+        difference,
+        mistakes={
+            "For prediction, follow AIC. $Z$ helps whichever way the causes run.": more_x * short,
+            "The two cases differ in $Z$ as well.": more_x * long,
+            "Take both slopes from the same model.": more_x * short + more_z * slope,
+        },
+        only="homework",
+        solution="To predict, the role of $Z$ does not matter, and the lower AIC favours the "
+        rf"larger model. It gives ${more_x} \times {long} + {more_z} \times {slope} = "
+        f"{difference:.2f}$.",
+    )
 
 
 @problem("Should we adjust for it?", week=12, chapter="causal-reading", skill="interpretation")
 def third_variable(rng: np.random.Generator) -> Question:
-    study, x_unit, y_unit, stories = STUDIES[whole(rng, 0, 1)]
-    position, more = whole(rng, 0, 2), whole(rng, 2, 5)
+    study, position = STUDIES[whole(rng, 0, 1)], whole(rng, 0, 2)
     other = (position + whole(rng, 1, 2)) % 3  # a second story, so that a slip costs once
-    role, other_role = list(ROLES)[position], list(ROLES)[other]
     long = between(rng, 0.8, 2.2, 2)
     short, aic = round(long + rng.uniform(1, 2.5), 2), between(rng, 700, 1100, 1)
-    right, wrong = (long, short) if position == 0 else (short, long)
-    reason = [
-        "A common cause must be held fixed, or $X$ takes the credit for it.",
-        "Holding a mediator fixed shuts one path, and leaves only the direct effect.",
-        "Holding a common effect fixed creates an association between its causes.",
-    ][position]
     return Question(
         [
             f"""
-            {study} It also records $Z$, {stories[position]}. Assume that all the relations are
+            {study.text} It also records a third variable, $Z$. Assume that all the relations are
             linear, and that no other variable is a common cause of any two of the three. The
             figures are simulated.
             """,
@@ -147,21 +265,10 @@ def third_variable(rng: np.random.Generator) -> Question:
             ),
         ],
         [
-            Number(
-                "total",
-                f"Estimate the total effect on $Y$ of {more} more {x_unit}, in {y_unit}.",
-                more * right,
-                mistakes={
-                    f"You used the other regression. {reason}": more * wrong,
-                    "That is the effect of one more unit of $X$.": right,
-                },
-            ),
-            one_of(
-                "role",
-                f"Suppose instead that $Z$ were {stories[other]}. What would it be?",
-                other_role,
-                {name: f"{name} {meaning}." for name, meaning in ROLES.items()},
-            ),
+            total_effect(rng, study, position, short, long, "homework"),
+            total_effect(rng, study, position, short, long, "practice"),
+            role_in_story("role", study, other, "homework"),
+            role_in_story("practice_role", study, other, "practice"),
             Choice(
                 "criterion",
                 "What does the lower AIC of the larger model show?",
@@ -177,21 +284,41 @@ def third_variable(rng: np.random.Generator) -> Question:
                         "AIC compares the models tried, and knows nothing of other variables."
                     ),
                 },
+                only="practice",
+                solution="AIC scores prediction, which $Z$ can improve in any of the three roles.",
             ),
+            predicted_difference(rng, study, short, long),
         ],
-        given={"short": short, "long": long, "more": more},
-        solution=[
-            f"""
-            $Z$ {ROLES[role]}, so it is {role.lower()}. {reason} The total effect is therefore
-            estimated by the regression {"with" if position == 0 else "without"} $Z$.
-            """,
-            step(r"\text{effect}", "", number(more) * right),
-            f"""
-            The other $Z$ {ROLES[other_role]}, so it would be {other_role.lower()}. The table could
-            not tell the two apart. All three roles can give the same fits, and the direction of
-            the arrows must come from knowledge of the subject.
-            """,
-        ],
+        given={"short": short, "long": long},
+        solution="""
+        A confounder, a mediator and a collider can all give the same fits, so the direction of the
+        arrows must come from knowledge of the subject.
+        """,
+    )
+
+
+def correlation_of_other_causes(
+    rng: np.random.Generator, trees: np.ndarray, distance: np.ndarray, heat: np.ndarray
+) -> Number:
+    per_point, per_km = between(rng, 0.01, 0.05, 2), between(rng, 0.15, 0.3, 2)
+    r = bh.correlation(trees, heat + per_point * trees + per_km * distance)
+    return Number(
+        "other_causes",
+        f"Suppose that in truth a point more of tree cover lowers the heat by {per_point} °C, and "
+        f"a km more of distance lowers it by {per_km} °C. Let $U$ be the sum of all the other "
+        "causes. What is the correlation of $U$ with `trees` in these districts?",
+        r,
+        decimals=2,
+        mistakes={
+            "That holds for the residuals, in any data. $U$ is what the true effects leave.": 0,
+            "That is the correlation of `heat` itself. Take out the two true effects first.": (
+                bh.correlation(trees, heat)
+            ),
+        },
+        only="homework",
+        solution=f"Apart from a constant, $U$ is `heat + {per_point} * trees + {per_km} * "
+        f"distance`, whose correlation with `trees` is ${r:.3f}$. That of the residuals is zero "
+        "whatever the truth, so they could not have revealed this.",
     )
 
 
@@ -255,7 +382,11 @@ def street_trees(rng: np.random.Generator) -> Question:
                         "That needs the slopes to be the structural ones, which is in doubt."
                     ),
                 },
+                only="practice",
+                solution="Residuals are always uncorrelated with the predictors, so they "
+                "cannot show that it is also the effect of planting trees.",
             ),
+            correlation_of_other_causes(rng, trees, distance, heat),
             Function(
                 "coordinates",
                 "Write a function that returns two arrays, the horizontal and then the vertical "
@@ -286,8 +417,7 @@ def street_trees(rng: np.random.Generator) -> Question:
             ),
             """
             By the Frisch–Waugh–Lovell theorem, this is the coefficient of `trees` in the full
-            model. It compares districts at the same distance. Residuals are always uncorrelated
-            with the predictors, so they cannot show that it is also the effect of planting trees.
+            model. It compares districts at the same distance.
             """,
         ],
     )

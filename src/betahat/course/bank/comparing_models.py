@@ -19,6 +19,29 @@ from betahat.course.bank.common import between, one_of, whole
 from betahat.show.working import number, sqrt, step
 
 
+def comparable_r2(rng: np.random.Generator, sse_b: float, sst: float) -> Number:
+    misses, log_sst = round(sse_b * rng.uniform(0.8, 1.3), 1), between(rng, 1.5, 3, 2)
+    log_sse = round(log_sst * misses / sst * rng.uniform(0.6, 0.85), 2)
+    return Number(
+        "comparable",
+        f"Model D regresses the logarithm of the price on B's predictors, with SSE = {log_sse} and "
+        f"SST = {log_sst}. When its fitted values are turned back into prices, their squared "
+        f"errors add up to {misses}. Find the plain $R^2$ by which D can fairly be compared with "
+        "B.",
+        f"1 - {misses} / sst",
+        decimals=3,
+        mistakes={
+            "That is a share of the variation in log price, and B explains the price.": (
+                1 - log_sse / log_sst
+            ),
+            "The two sums must be on the same scale, that of the price.": 1 - log_sse / sst,
+        },
+        only="homework",
+        solution="Model D's own $R^2$ is a share of another total. On the scale of the price it "
+        f"has $1 - {misses}/{sst} = {1 - misses / sst:.3f}$, against {1 - sse_b / sst:.3f} for B.",
+    )
+
+
 @problem("Pricing used vans", week=7, chapter="comparing-models", skill="reading")
 def three_models(rng: np.random.Generator) -> Question:
     n = whole(rng, 22, 36)
@@ -90,7 +113,10 @@ def three_models(rng: np.random.Generator) -> Question:
                         "A logarithm can move $R^2$ either way, and spends no degree of freedom."
                     ),
                 },
+                only="practice",
+                solution="A model of log price has a different SST and cannot join this ranking.",
             ),
+            comparable_r2(rng, sse[1], sst),
         ],
         given={"n": n, "sst": sst, "sse_a": sse[0], "sse_b": sse[1], "sse_c": sse[2]}
         | {"k_a": slopes[0], "k_b": slopes[1], "k_c": slopes[2]},
@@ -103,10 +129,36 @@ def three_models(rng: np.random.Generator) -> Question:
             f"""
             The models share SST, so ranking by adjusted $R^2$ is ranking by MSE. That is
             {mse[0]:.3f} for A, {mse[1]:.3f} for B and {mse[2]:.3f} for C, so
-            {"ABC"[mse.argmin()]} wins. A model of log price has a different SST and cannot join
-            this ranking.
+            {"ABC"[mse.argmin()]} wins.
             """,
         ],
+    )
+
+
+def adjusted_after_search(rng: np.random.Generator, n: int, k: int, r2: float) -> Number:
+    tried, df = whole(rng, 6, 10), n - k - 2
+    lifted = round(r2 + (1 - r2) * rng.uniform(2.5, 4.5) / (df + 1), 3)
+    before, after = 1 - (1 - r2) * (n - 1) / (df + 1), 1 - (1 - lifted) * (n - 1) / df
+    return Number(
+        "searched",
+        f"Another engineer goes back to the first model. She tries {tried} useless channels, one "
+        f"at a time, and keeps only the best, which lifts $R^2$ to {lifted}. What is the adjusted "
+        "$R^2$ of her model?",
+        after,
+        decimals=3,
+        mistakes={
+            "Adjusted $R^2$ charges only for the channel kept, and nothing for those rejected.": (
+                1 - (1 - lifted) * (n - 1) / (n - k - 1 - tried)
+            ),
+            "Count the intercept, the first channels and the new one.": (
+                1 - (1 - lifted) * (n - 1) / (df + 1)
+            ),
+            "The total has $n - 1$ degrees of freedom.": 1 - (1 - lifted) * n / df,
+        },
+        only="homework",
+        solution=f"The other engineer's model has {k + 2} coefficients, so its adjusted $R^2$ is "
+        rf"$1 - (1 - {lifted}) \times {n - 1}/{df} = {after:.3f}$. That is up from {before:.3f} "
+        "although the channel is useless, because nothing is charged for the search.",
     )
 
 
@@ -178,7 +230,11 @@ def useless_channels(rng: np.random.Generator) -> Question:
                         "That is the chance for each. The best of 40 nearly always has $|t| > 1$."
                     ),
                 },
+                only="practice",
+                solution="About one useless channel in three clears that bar, so the best of "
+                "40 nearly always does.",
             ),
+            adjusted_after_search(rng, n, k, r2),
         ],
         given={"n": n, "k": k, "q": q, "r2": r2, "sigma": sigma, "t": t},
         solution=[
@@ -196,8 +252,7 @@ def useless_channels(rng: np.random.Generator) -> Question:
             ),
             f"""
             Adjusted $R^2$ rises exactly when $|t| > 1$, so here it
-            {"rises" if abs(t) > 1 else "falls"}. About one useless channel in three clears that
-            bar, so the best of 40 nearly always does.
+            {"rises" if abs(t) > 1 else "falls"}.
             """,
         ],
     )

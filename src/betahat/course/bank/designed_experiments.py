@@ -112,7 +112,8 @@ def variance_components(rng: np.random.Generator) -> Question:
     sse = round(within * g * (m - 1))
     ssm = round(within * (1 + m * rng.uniform(0.4, 2.5)) * (g - 1))
     msm, mse = round(ssm / (g - 1), 1), round(sse / (g * (m - 1)), 1)
-    component = (msm - mse) / m
+    component, drums = (msm - mse) / m, whole(rng, 14, 24)
+    planned = (component / drums + mse / (2 * drums)) ** 0.5
     return Question(
         [
             f"""
@@ -176,6 +177,29 @@ def variance_components(rng: np.random.Generator) -> Question:
                         r"That holds only if the drums do not differ, so that $\sigma_U^2 = 0$."
                     ),
                 },
+                only="practice",
+                solution=r"The mean has variance $\sigma_U^2/g + \sigma^2/(gm)$. Every plan "
+                "halves the second term, but only more drums reduce the first.",
+            ),
+            Number(
+                "planned",
+                f"For the next delivery the yard plans to take two samples from each of {drums} "
+                "drums. If the variances stay as estimated, what standard error will the overall "
+                "mean have?",
+                f"sqrt(component / {drums} + mse / (2 * {drums}))",
+                mistakes={
+                    "MSM belongs to the old number of samples in a drum. Go back to the two "
+                    "components.": f"sqrt(msm / (2 * {drums}))",
+                    "A second sample from a drum does not average out that drum's own effect.": (
+                        f"sqrt((component + mse) / (2 * {drums}))"
+                    ),
+                    "The variance within drums is divided by the number of samples.": (
+                        f"sqrt((component + mse) / {drums})"
+                    ),
+                },
+                only="homework",
+                solution=r"The mean has variance $\sigma_U^2/g + \sigma^2/(gm)$, so the new plan "
+                rf"gives $\sqrt{{{component:.2f}/{drums} + {mse}/{2 * drums}}} = {planned:.3f}$.",
             ),
         ],
         given={"g": g, "m": m, "ssm": ssm, "sse": sse, "msm": msm, "mse": mse},
@@ -191,10 +215,6 @@ def variance_components(rng: np.random.Generator) -> Question:
                 sqrt(msm / (number(g) * m)),
                 digits=4,
             ),
-            r"""
-            The mean has variance $\sigma_U^2/g + \sigma^2/(gm)$. Every plan halves the second term,
-            but only more drums reduce the first.
-            """,
         ],
     )
 

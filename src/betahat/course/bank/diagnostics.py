@@ -117,6 +117,30 @@ FAILURES = [
 ]
 
 
+def trace_of_hidden_cause(rng: np.random.Generator) -> Number:
+    first, second, third = np.cumsum(rng.uniform([1, 3, 3], [4, 12, 12])).round(1)
+    mean, rise = (first + second + third) / 3, (third - first) / 2
+    residual = third - mean - rise
+    return Number(
+        "trace",
+        "Three trial batches have solvent contents of 10%, 20% and 30%. Their drying times would "
+        "lie exactly on a straight line, but an unrecorded cause adds "
+        f"{first}, {second} and {third} minutes to them. A line is fitted to these three alone. "
+        "What is the residual of the third batch, in minutes?",
+        residual,
+        decimals=2,
+        mistakes={
+            "That is its error. The fitted line absorbs most of it.": third,
+            "The slope absorbs the cause's trend, as the intercept does its mean.": third - mean,
+        },
+        only="homework",
+        solution="For the three trial batches, the fitted line absorbs the mean of the unrecorded "
+        f"cause, {mean:.3f} minutes, and its trend of $({third} - {first})/2 = {rise:.2f}$ minutes "
+        f"from one batch to the next. The third residual is ${third} - {mean:.3f} - {rise:.2f} = "
+        f"{residual:.2f}$, so the residuals show almost nothing of the cause.",
+    )
+
+
 @problem("Three plots of residuals", week=8, chapter="diagnostics", skill="reading")
 def residual_plots(rng: np.random.Generator) -> Question:
     n, failure = 60, whole(rng, 0, 3)
@@ -159,6 +183,21 @@ def residual_plots(rng: np.random.Generator) -> Question:
                 f"At another factory the plots show {other_sign}. Which step answers that?",
                 remedy,
                 {cure: f"That is the answer to {shows}." for _, shows, cure in FAILURES},
+                only="homework",
+                solution=f"The other factory has {other_sign}. {remedy}",
+            ),
+            Choice(
+                "by_chance",
+                f"If all the assumptions held, about how many of the {n} standardised residuals "
+                r"would lie beyond $\pm2$?",
+                "About three",
+                {
+                    "None at all": "A right model still has some large errors.",
+                    "About ten": r"About 5% of normal values lie beyond $\pm2$.",
+                    "About twenty": r"That is how many would lie beyond $\pm1$.",
+                },
+                only="practice",
+                solution=r"Under a right model about 5% of them, or three, lie beyond $\pm2$.",
             ),
             Number(
                 "highest",
@@ -182,7 +221,12 @@ def residual_plots(rng: np.random.Generator) -> Question:
                         "That is the sign of heavy tails. A straight-line term changes no residual."
                     ),
                 },
+                only="practice",
+                solution="A hidden cause that moves in a straight line with the predictor "
+                "breaks (A3). It goes into the fitted slope and leaves every residual "
+                "as it was, so no residual plot can reveal it.",
             ),
+            trace_of_hidden_cause(rng),
         ],
         plots=[
             Plot(
@@ -200,11 +244,6 @@ def residual_plots(rng: np.random.Generator) -> Question:
         solution=f"""
         The plots show {sign}. The assumption at fault is {assumption[0].lower() + assumption[1:]}.
         The highest standardised residual is {r.max():.2f}.
-
-        The other factory has {other_sign}. {remedy}
-
-        A hidden cause that moves in a straight line with the predictor breaks (A3). It goes into
-        the fitted slope and leaves every residual as it was, so no residual plot can reveal it.
         """,
     )
 

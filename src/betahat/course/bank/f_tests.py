@@ -18,6 +18,55 @@ from betahat.course.authoring import (
 from betahat.course.bank.common import one_of, whole
 from betahat.show.working import number, step
 
+# Each claim is stronger than the one before it, and comes with the evidence that it needs.
+CLAIMS = {
+    "No slope in the full model is shown to differ from zero.": (
+        "That is all that can be said when none of the tests rejects."
+    ),
+    "At least one of all the predictors has a non-zero slope.": (
+        "That is the strongest claim when only the global test rejects."
+    ),
+    "At least one survey measurement has a non-zero slope.": (
+        "That is the strongest claim when the reduced model is rejected, but the t-tests do not "
+        "both reject."
+    ),
+    "Each of the survey measurements has a non-zero slope.": (
+        "No F-test shows that. It needs both t-tests to reject."
+    ),
+}
+
+
+def strongest_claim(rng: np.random.Generator) -> Choice:
+    """The p-values are those of one fit, with two slopes for the records and two for the survey."""
+    strength, df = whole(rng, 0, 3), 30
+    t_range, correlation, records_f_range = [
+        ((0.3, 1.2), 0, (0.3, 1.5)),
+        ((0.3, 1.2), 0, (8, 12)),
+        ((1, 1.5), -0.8, (4, 6)),
+        ((2.5, 3.2), 0, (4, 6)),
+    ][strength]
+    t1, t2 = rng.uniform(*t_range, 2)
+    # The sums of squares are in units of the full model's MSE.
+    survey = (t1**2 + t2**2 - 2 * correlation * t1 * t2) / (1 - correlation**2)
+    records = 2 * rng.uniform(*records_f_range)
+    overall, nested, first, second = (
+        f"{bh.FTest(extra, df, df=(q, df)).p_value:.4f}"
+        for extra, q in [(records + survey, 4), (survey, 2), (t1**2, 1), (t2**2, 1)]
+    )
+    claim = list(CLAIMS)[strength]
+    return one_of(
+        "claim",
+        "Another association makes the same comparison, with two survey measurements. In its full "
+        f"model their t-tests have p-values of {first} and {second}. The global F-test has a "
+        f"p-value of {overall}, and the F-test against the reduced model has {nested}. At the 5% "
+        "level, which is the strongest of these claims that it can make?",
+        claim,
+        CLAIMS,
+        only="homework",
+        solution="An F-test that rejects shows only that at least one of the slopes that it tests "
+        f"is not zero. For the other association, the strongest claim is this: {claim}",
+    )
+
 
 @problem("Heating blocks of flats", week=7, chapter="f-tests", skill="by hand")
 def nested_f_test(rng: np.random.Generator) -> Question:
@@ -93,14 +142,16 @@ def nested_f_test(rng: np.random.Generator) -> Question:
                         "A larger model never has a larger SSE. A hypothesis is about parameters."
                     ),
                 },
+                only="practice",
+                solution="The reduced model is false as soon as one of those slopes is not zero.",
             ),
+            strongest_claim(rng),
         ],
         given={"n": n, "sse_reduced": sse_reduced, "sse_full": sse_full, "critical": critical},
         solution=[
             f"""
             The full model has {kept + q} slopes and an intercept, so $n - p = {n} - {kept + q + 1}
-            = {df}$. The reduced model sets the {q} slopes of the survey measurements to zero, and
-            it is false as soon as one of them is not zero.
+            = {df}$. The reduced model sets the {q} slopes of the survey measurements to zero.
             """,
             bh.working(test).markdown,
         ],

@@ -8,6 +8,30 @@ from betahat.course.bank.common import FlawedWorking, between, equation, one_of,
 from betahat.show.working import matrix, number, step
 
 
+def inflation_by_shared_firings(rng: np.random.Generator, repeats: int) -> Number:
+    firings, tiles = between(rng, 0.6, 2.4, 1), between(rng, 0.5, 1.5, 1)
+    ratio = (tiles + repeats * firings) / tiles
+    return Number(
+        "inflation",
+        "Suppose that the tiles at each temperature had shared a single firing. Each firing adds "
+        f"a random effect with variance {firings}, and each tile an error of its own with variance "
+        f"{tiles}. If the line is true, what is the expected mean square for lack of fit divided "
+        "by that for pure error?",
+        ratio,
+        mistakes={
+            "That needs true replicates. A firing's effect is missing from the pure error.": 1,
+            "As in a mean square between groups, the firings' variance is multiplied by the "
+            "number of tiles that share one.": (tiles + firings) / tiles,
+            "The tiles' own errors are in both mean squares.": repeats * firings / tiles,
+        },
+        only="homework",
+        solution=f"With shared firings, pure error would estimate only the tiles' variance, "
+        f"{tiles}. Lack of fit is a mean square between firings, and would estimate "
+        rf"${tiles} + {repeats} \times {firings}$. That is {ratio:.3f} times as much, so a true "
+        "line would be rejected too often.",
+    )
+
+
 @problem("A faulty test of a line", week=10, chapter="response-surfaces", skill="find the error")
 def faulty_lack_of_fit(rng: np.random.Generator) -> Question:
     m, repeats, variance = whole(rng, 5, 7), whole(rng, 2, 4), rng.uniform(0.8, 3)
@@ -67,7 +91,12 @@ def faulty_lack_of_fit(rng: np.random.Generator) -> Question:
                         "Tiles from one firing share an error, so they are not true replicates."
                     ),
                 },
+                only="practice",
+                solution="Tiles from one firing would be too much alike. The variation between "
+                "firings would be missing from the pure error, and would be counted "
+                "as lack of fit.",
             ),
+            inflation_by_shared_firings(rng, repeats),
         ],
         given={"m": m, "repeats": repeats, "sse": sse, "pure": pure, "critical": critical}
         | {"results": work.results},
@@ -75,11 +104,34 @@ def faulty_lack_of_fit(rng: np.random.Generator) -> Question:
             f"{work.diagnosis} There are $n = {n}$ runs, and the line has $p = 2$ coefficients.",
             step(r"\mathrm{SS}_{\text{lack}}", "", number(sse) - pure),
             bh.working(test).markdown,
-            """
-            Tiles from one firing would be too much alike. The variation between firings would be
-            missing from the pure error, and would be counted as lack of fit.
-            """,
         ],
+    )
+
+
+def listed(yields: np.ndarray) -> str:
+    return ", ".join(f"{value:.1f}" for value in yields[:-1]) + f" and {yields[-1]:.1f}"
+
+
+def end_of_climb(rng: np.random.Generator, b0: float, b1: float, b2: float) -> Choice:
+    x1, best = np.array([2, 4, 6, 8]), whole(rng, 0, 3)
+    rise = 2 * (b1 + b2**2 / b1)  # of the plane, from one run to the next
+    gains = np.r_[rise * rng.uniform(0.4, 0.85, best + 1), -rng.uniform(2, 4, 3 - best)]
+    predicted = b0 + rise * x1 / 2
+    shortfalls = (predicted - b0 - np.cumsum(sorted(gains, reverse=True))).round(1)
+    moves = [f"Centre a new design at $x_1 = {x}$." for x in x1[:3]]
+    moves.append("Make more runs further along the path.")
+    reason = "Work out the measured yields. Climb while they rise, and return to the best."
+    return one_of(
+        "climb",
+        "In the end the firm makes runs on the path at $x_1 = 2$, 4, 6 and 8. Their yields fall "
+        f"short of the plane's predictions by {listed(shortfalls)}, in that order. A measured "
+        "yield is accurate to about 0.3. What should the firm do next?",
+        moves[best],
+        dict.fromkeys(moves, reason),
+        only="homework",
+        solution=f"At the four runs the plane predicts {listed(predicted)}, so the measured yields "
+        f"are {listed(predicted - shortfalls)}. It is these that say where the climb ends, and "
+        f"they are highest at $x_1 = {x1[best]}$. {moves[best]}",
     )
 
 
@@ -146,7 +198,10 @@ def steepest_ascent(rng: np.random.Generator) -> Question:
                         "The aim is to leave the design. New runs, not predictions, show the way."
                     ),
                 },
+                only="practice",
+                solution="The plane has no top, so only real runs can show where the climb ends.",
             ),
+            end_of_climb(rng, b0, b1, b2),
         ],
         given={"b0": b0, "b1": b1, "b2": b2, "target": target}
         | {"heats": [heat - half_heat, heat + half_heat]}
@@ -160,10 +215,7 @@ def steepest_ascent(rng: np.random.Generator) -> Question:
             step("x_2", r"x_1 \hat\beta_2/\hat\beta_1", steps * number(b2) / b1, digits=4),
             step(r"\text{minutes}", "", time + half_time * number(x2), digits=4),
             step(r"\hat y", "", b0 + number(b1) * steps + number(b2) * x2, digits=4),
-            """
-            That is an extrapolation, to be checked by the run. The plane has no top, so only real
-            runs can show where the climb ends.
-            """,
+            "That is an extrapolation, to be checked by the run.",
         ],
     )
 

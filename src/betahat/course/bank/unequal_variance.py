@@ -9,6 +9,25 @@ from betahat.course.bank.common import FlawedWorking, between, equation, whole
 from betahat.show.working import dot, exp, log, number, sqrt, step
 
 
+def weight_of_rougher_mean(rng: np.random.Generator) -> Number:
+    readings, ratio = whole(rng, 6, 20), between(rng, 1.3, 2.8, 1)
+    return Number(
+        "rougher",
+        "These means are given weights $w_i = m_i$. On the same scale, what weight would suit a "
+        f"mean of {readings} readings from an older sensor, whose readings have {ratio} times the "
+        "standard deviation?",
+        readings / ratio**2,
+        mistakes={
+            "A weight is an inverse variance, so square the ratio.": readings / ratio,
+            "Rougher readings deserve less weight, not more.": readings * ratio**2,
+            "The count is the weight only while the readings are equally precise.": readings,
+        },
+        only="homework",
+        solution=rf"The older sensor's mean would have variance ${ratio}^2\sigma^2/{readings}$, "
+        f"and so weight ${readings}/{ratio}^2 = {readings / ratio**2:.4g}$.",
+    )
+
+
 @problem("Calibrating a gas sensor", week=8, chapter="unequal-variance", skill="by hand")
 def weighted_calibration(rng: np.random.Generator) -> Question:
     x = np.sort(rng.choice(np.arange(2, 13), 4, replace=False))
@@ -46,10 +65,13 @@ def weighted_calibration(rng: np.random.Generator) -> Question:
                         "Equal weights leave it unbiased, but less precise."
                     ),
                 },
+                only="practice",
             ),
+            weight_of_rougher_mean(rng),
             Number(
                 "slope",
-                r"Find the weighted least-squares estimate of $\beta$, in mV per ppm.",
+                r"From the table, find the weighted least-squares estimate of $\beta$, in mV per "
+                "ppm.",
                 wxy / wxx,
                 mistakes={
                     "That is ordinary least squares, with equal weights.": x @ y / (x @ x),
@@ -60,7 +82,7 @@ def weighted_calibration(rng: np.random.Generator) -> Question:
             ),
             Number(
                 "se",
-                f"With those weights, $s_w = {s}$. Find the standard error of the estimate.",
+                f"That fit has $s_w = {s}$. Find the standard error of the estimate.",
                 s / wxx**0.5,
                 mistakes={
                     r"The weights belong in $\mathbf X^\top\mathbf{WX}$ too.": s / (x @ x) ** 0.5,
@@ -82,6 +104,25 @@ def weighted_calibration(rng: np.random.Generator) -> Question:
                         "$s_w$ refers to an observation of weight 1, which is now a rougher one."
                     ),
                 },
+                only="practice",
+                solution="Multiplying the weights by 4 multiplies both $s_w^2$ and the first "
+                "sum by 4. So $s_w$ doubles, and the standard error stays as it was.",
+            ),
+            Number(
+                "rescaled",
+                "A colleague divides the four weights by their total, so that they add up to 1, "
+                "and fits the model again. What $s_w$ does she find?",
+                s / m.sum() ** 0.5,
+                mistakes={
+                    "The slope and its standard error stay the same, but $s_w$ does not.": s,
+                    "It is $s_w^2$ that is divided by the total.": s / m.sum(),
+                    "Smaller weights make $s_w$ smaller.": s * m.sum() ** 0.5,
+                },
+                only="homework",
+                solution=f"Dividing the weights by {m.sum()} leaves the residuals as they were, "
+                rf"and divides $\sum_i w_i e_i^2$ by {m.sum()}. So the colleague finds $s_w = "
+                rf"{s}/\sqrt{{{m.sum()}}} = {s / m.sum() ** 0.5:.4g}$, with the same slope and "
+                "standard error.",
             ),
         ],
         given={"x": x, "m": m, "y": y, "s": s},
@@ -94,11 +135,34 @@ def weighted_calibration(rng: np.random.Generator) -> Question:
             step(r"\sum w_i x_i y_i", "", dot(map(lambda a, b: number(a) * b, m, x), y)),
             step(r"\hat\beta_w", "", number(wxy) / wxx, digits=4),
             step(r"\operatorname{se}(\hat\beta_w)", "", s / sqrt(wxx), digits=4),
-            """
-            Multiplying the weights by 4 multiplies both $s_w^2$ and the first sum by 4. So $s_w$
-            doubles, and the standard error stays as it was.
-            """,
         ],
+    )
+
+
+def limit_in_pounds(rng: np.random.Generator, near: float, s: float) -> Number:
+    centre, h = near + rng.choice([-1, 1]) * rng.uniform(0.1, 0.2), rng.uniform(0.01, 0.03)
+    confidence, prediction = (
+        (centre + np.array([-2, 2]) * s * np.sqrt(variance)).round(2) for variance in (h, 1 + h)
+    )
+    target, kind, upper, other = [
+        ("the cost of one repair", "prediction", prediction[1], confidence[1]),
+        ("the median cost", "confidence", confidence[1], prediction[1]),
+    ][whole(rng, 0, 1)]
+    return Number(
+        "limit",
+        "At another weight, the fit on the log scale gives a 95% confidence interval from "
+        f"{confidence[0]:.2f} to {confidence[1]:.2f}, and a 95% prediction interval from "
+        f"{prediction[0]:.2f} to {prediction[1]:.2f}. Find the upper end of a 95% interval for "
+        f"{target} there, in pounds.",
+        np.exp(upper),
+        mistakes={
+            f"For {target}, start from the {kind} interval.": np.exp(other),
+            "Only the mean needs the factor $e^{s^2/2}$.": np.exp(upper + s**2 / 2),
+        },
+        only="homework",
+        solution=f"Exponentiating keeps values in order, so it turns the {kind} interval into one "
+        f"for {target}, with no correction. It ends at $e^{{{upper:.2f}}} = {np.exp(upper):.0f}$ "
+        "pounds.",
     )
 
 
@@ -167,7 +231,11 @@ def repair_costs(rng: np.random.Generator) -> Question:
                         "exponentials. Only the mean needs a correction."
                     ),
                 },
+                only="practice",
+                solution="A prediction interval keeps its probability when both ends are "
+                "exponentiated.",
             ),
+            limit_in_pounds(rng, np.log(median), s),
         ],
         given={"b0": b0, "b1": b1, "s": s, "x0": x0, "more": more, "results": work.results},
         solution=[
@@ -176,7 +244,6 @@ def repair_costs(rng: np.random.Generator) -> Question:
             step(r"\text{mean}", r"e^{\hat\mu} e^{s^2/2}", exp(np.log(median)) * right_factor),
             "The model is a power law, so a ratio of weights gives a ratio of costs.",
             step(r"\text{percentage}", "", 100 * (number(1 + more / 100) ** b1 - 1), digits=4),
-            "A prediction interval keeps its probability when both ends are exponentiated.",
         ],
     )
 

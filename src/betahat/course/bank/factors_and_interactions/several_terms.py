@@ -1,4 +1,4 @@
-"""Week 9: factors and interactions."""
+"""A factor beside another predictor, with and without their interaction."""
 
 import numpy as np
 import pandas as pd
@@ -16,199 +16,17 @@ from betahat.course.authoring import (
     require,
     table,
 )
-from betahat.course.bank.common import FlawedWorking, between, equation, whole
-from betahat.show.working import number, sqrt, step
+from betahat.course.bank.common import between, equation, whole
+from betahat.show.working import number, step
 
 CHAPTER = "factors-and-interactions"
-
-
-@problem("Three ways to pack berries", week=9, chapter=CHAPTER, skill="by hand")
-def codings(rng: np.random.Generator) -> Question:
-    sizes = rng.permutation([whole(rng, 4, 6), whole(rng, 8, 11), whole(rng, 14, 20)])
-    means = (rng.uniform(4, 6) + np.array([0, rng.uniform(0.8, 2), rng.uniform(3, 5)])).round(1)
-    (open_tray, film, sealed), s = means, between(rng, 0.8, 1.6, 2)
-    return Question(
-        [
-            f"""
-            In a simulated trial, a packer records the shelf life (days) of strawberries in three
-            kinds of pack, and regresses it on the kind of pack as a factor. The fit has $s = {s}$.
-            """,
-            table(
-                ["Pack", "Number tested", "Mean shelf life"],
-                *zip(["Open", "Film", "Sealed"], sizes, means, strict=True),
-            ),
-        ],
-        [
-            Number(
-                "treatment",
-                "Under treatment coding with Film as the reference level, what is the coefficient "
-                "of Open?",
-                "open_tray - film",
-                decimals=2,
-                mistakes={
-                    "Subtract the reference level's mean from this level's, not the reverse.": (
-                        "film - open_tray"
-                    ),
-                    "That is its coefficient under cell-means coding.": "open_tray",
-                },
-            ),
-            Number(
-                "se",
-                "What is the standard error of that coefficient?",
-                s * np.sqrt(1 / sizes[0] + 1 / sizes[1]),
-                mistakes={
-                    "The reference level's mean is uncertain too.": s / np.sqrt(sizes[0]),
-                    "Add the variances of the two means, not their standard errors.": (
-                        s / np.sqrt(sizes[0]) + s / np.sqrt(sizes[1])
-                    ),
-                },
-            ),
-            Number(
-                "intercept",
-                "Under sum coding, what is the intercept?",
-                "(open_tray + film + sealed) / 3",
-                decimals=2,
-                mistakes={
-                    "That is the mean of all the packs. Sum coding weights the levels equally.": (
-                        np.average(means, weights=sizes)
-                    )
-                },
-            ),
-            Number(
-                "deviation",
-                "Under sum coding, with Sealed as the last level, what is the coefficient of Open?",
-                "open_tray - intercept",
-                decimals=2,
-                mistakes={
-                    "Sum coding measures a level from the average, not from the last level.": (
-                        "open_tray - sealed"
-                    )
-                },
-            ),
-            Choice(
-                "invariant",
-                "Which of these can differ between the two codings?",
-                "The p-value of the coefficient named Open",
-                {
-                    "The p-value of the global F-test of the model": (
-                        "It depends on SSE and SST, which recoding leaves alone."
-                    ),
-                    "The predicted shelf life in an open pack": (
-                        "Every coding fits the three group means."
-                    ),
-                    "The residual standard error, $s$": (
-                        "The fitted values are the same, so the residuals are too."
-                    ),
-                },
-            ),
-        ],
-        given={"open_tray": open_tray, "film": film, "sealed": sealed, "sizes": sizes, "s": s},
-        solution=[
-            "A treatment coefficient is a difference of two uncorrelated means.",
-            step(r"\hat\beta_{\text{Open}}", "", number(open_tray) - film),
-            step(r"\operatorname{se}", "", s * sqrt(1 / number(sizes[0]) + 1 / number(sizes[1]))),
-            """
-            Under sum coding the intercept is the plain average of the three means, whatever the
-            group sizes, and a coefficient is a level's distance from it.
-            """,
-            step(r"\hat\beta_0", "", (number(open_tray) + film + sealed) / 3, digits=4),
-            step(r"\hat\beta_{\text{Open}}", "", number(open_tray) - means.mean(), digits=4),
-            """
-            Recoding leaves the fit as it was. The two coefficients of Open estimate different
-            things, so their t-tests differ.
-            """,
-        ],
-    )
-
-
-@problem("A faulty analysis of variance", week=9, chapter=CHAPTER, skill="find the error")
-def faulty_one_way(rng: np.random.Generator) -> Question:
-    m, grand = whole(rng, 5, 9), between(rng, 38, 52, 1)
-    up, down = between(rng, 1, 4, 1), between(rng, 1, 4, 1)
-    means = (grand + rng.permutation([up, -down, down - up])).round(1)
-    n, ssm = 3 * m, m * np.sum((means - grand) ** 2)
-    sse = round(ssm / 2 / rng.uniform(1.5, 6) * (n - 3), 1)
-    test = bh.FTest(ssm, sse, df=(2, n - 3), kind="global")
-    critical = round(test.critical(0.05), 2)
-    first, second, third = (number(round(abs(mean - grand), 1)) ** 2 for mean in means)
-    squares = first + second + third
-    work = FlawedWorking(rng, 3)
-    between_groups = work.line(
-        r"\mathrm{SSM}",
-        m * squares,
-        3 * squares,
-        "multiplies by the number of groups, not their size.",
-    )
-    mse = work.line(
-        r"\mathrm{MSE}", number(sse) / (n - 3), number(sse) / (n - 1), "divides by $n - 1$."
-    )
-    work.line(
-        "F",
-        number(between_groups) / 2 / mse,
-        number(between_groups) / 3 / mse,
-        "divides SSM by $g$, not $g - 1$.",
-    )
-    return Question(
-        [
-            rf"""
-            In a simulated trial, a magazine tests {m} bicycle chains with each of three lubricants.
-            Their mean lives are {means[0]}, {means[1]} and {means[2]} hundred kilometres, and the
-            sum of squares within the groups is $\mathrm{{SSE}} = {sse}$. Assume (A1) to (A5). A
-            reviewer tests whether the three true means are equal.
-            """,
-            *work.lines,
-        ],
-        [
-            work.choice(),
-            Number("f", "Find the right F statistic.", test.statistic, mistakes=work.repeated()),
-            Decision(
-                "verdict",
-                f"The critical value at the 5% level is {critical:.2f}. What do you conclude?",
-                "f > critical",
-                yes="There is evidence that the means are not all equal.",
-                no="There is too little evidence that the means differ.",
-                why="Reject equal means only when $F$ exceeds the critical value.",
-            ),
-            Choice(
-                "numbered",
-                "The lubricants are stored as the numbers 1, 2 and 3. What does the formula "
-                "`life ~ lubricant` do?",
-                "It forces the three means to lie on a straight line.",
-                {
-                    "It fits a mean for each, with lubricant 1 as the reference.": (
-                        "That needs `C(lubricant)`. A column of numbers gets one slope."
-                    ),
-                    "It gives the same F-test, with other coefficients.": (
-                        "It has two coefficients, not three, so it is a different model."
-                    ),
-                    "It fails, since its columns are linearly dependent.": (
-                        "The numbers 1, 2 and 3 are no multiple of the column of ones."
-                    ),
-                },
-            ),
-        ],
-        given={"m": m, "means": means, "sse": sse, "critical": critical, "results": work.results},
-        solution=[
-            f"{work.diagnosis} The overall mean is {grand}.",
-            step(r"\mathrm{SSM}", r"\sum_j n_j (\bar y_j - \bar y)^2", m * squares),
-            step(
-                "F",
-                r"\frac{\mathrm{SSM}/(g - 1)}{\mathrm{SSE}/(n - g)}",
-                number(ssm) / 2 / (number(sse) / (n - 3)),
-                digits=4,
-            ),
-            f"""
-            This is {"above" if test.rejects() else "below"} {critical:.2f}. To get this test from
-            numbered groups, write `life ~ C(lubricant)`. Without `C`, the numbers get one slope.
-            """,
-        ],
-    )
 
 
 @problem("Van or bicycle", week=9, chapter=CHAPTER, skill="reading")
 def two_lines(rng: np.random.Generator) -> Question:
     b0, b1 = between(rng, 11, 17, 2), between(rng, 1.6, 2.6, 2)
     b2, b3, x0 = between(rng, -8, -4, 2), between(rng, 1.1, 2.2, 2), whole(rng, 6, 9)
+    origin = whole(rng, 2, 5)
     return Question(
         [
             """
@@ -268,6 +86,27 @@ def two_lines(rng: np.random.Generator) -> Question:
                         "That holds for parallel lines. Here the gap depends on where zero is."
                     ),
                 },
+                only="practice",
+                solution="The intercept and the coefficient of `vehicle` describe the place "
+                "where the distance is zero, so they change when zero is moved. The "
+                "lines and their slopes do not.",
+            ),
+            Number(
+                "moved",
+                f"The model is refitted with `distance` measured from {origin} km, and with "
+                "bicycles as the reference level. What is the coefficient of `vehicle[T.van]`?",
+                f"-(b2 + (slope - b1) * {origin})",
+                decimals=2,
+                mistakes={
+                    "With an interaction, this coefficient depends on where zero is.": "-b2",
+                    "That is bicycle minus van. The reference level is now the bicycle.": (
+                        f"b2 + b3 * {origin}"
+                    ),
+                },
+                only="homework",
+                solution="The refit has the same two lines. Its coefficient of `vehicle` is van "
+                rf"minus bicycle at the new zero, which is $-({b2} + {b3} \times {origin}) = "
+                f"{-(b2 + b3 * origin):.2f}$.",
             ),
         ],
         given={"b0": b0, "b1": b1, "b2": b2, "b3": b3, "x0": x0},
@@ -280,10 +119,6 @@ def two_lines(rng: np.random.Generator) -> Question:
             step(rf"\text{{gap at {x0} km}}", "", b2 + number(b3) * x0),
             "The lines cross where the gap is zero.",
             step("x", "", number(-b2) / b3, digits=4),
-            """
-            The intercept and the coefficient of `vehicle` describe the place where the distance is
-            zero, so they change when zero is moved. The lines and their slopes do not.
-            """,
         ],
     )
 
@@ -347,6 +182,23 @@ def interaction_plot(rng: np.random.Generator) -> Question:
                         "An interaction can be large when a main effect is zero."
                     ),
                 },
+                only="practice",
+                solution="By the hierarchy principle, $x_1$ stays for as long as the product does.",
+            ),
+            Number(
+                "dropped",
+                "An analyst drops the term in $x_1$ alone, keeps the other three, and fits the "
+                "model again. What strength does it fit for the new glue on dry wood, in MPa?",
+                "(old_dry + new_dry) / 2",
+                decimals=2,
+                mistakes={
+                    "That is the old intercept, which changes in the new fit.": "old_dry",
+                    "Without $x_1$, nothing tells the glues apart where $x_2 = 0$.": "new_dry",
+                },
+                only="homework",
+                solution="Without $x_1$ alone, both glues must share one fitted value on dry wood, "
+                f"and least squares takes their mean, {(old_dry + new_dry) / 2:.2f} MPa. Which "
+                "wood suffers this depends on the coding, which is why main effects are kept.",
             ),
             Number(
                 "columns",
@@ -381,8 +233,7 @@ def interaction_plot(rng: np.random.Generator) -> Question:
             "The interaction is how much larger that difference is on wet wood.",
             step(r"\hat\beta_3", "", (number(new_wet) - old_wet) - (number(new_dry) - old_dry)),
             rf"""
-            By the hierarchy principle, $x_1$ stays for as long as the product does. The larger
-            trial has a product for each pair of dummies, which makes
+            The larger trial has a product for each pair of dummies, which makes
             ${glues - 1} \times {woods - 1} = {(glues - 1) * (woods - 1)}$.
             """,
         ],

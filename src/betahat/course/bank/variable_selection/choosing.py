@@ -1,23 +1,19 @@
-"""Week 11: variable selection."""
+"""Collinearity, criteria for choosing a model, and stepwise searches."""
 
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
-import betahat as bh
 from betahat.course.authoring import (
     Choice,
     Decision,
-    Function,
     Number,
     Question,
-    Written,
     problem,
     require,
     table,
 )
-from betahat.course.bank.common import between, measured, one_of, tabled_t, whole
+from betahat.course.bank.common import between, one_of, tabled_t, whole
 from betahat.show.working import log, number, sqrt, step
 
 CHAPTER = "variable-selection"
@@ -84,6 +80,27 @@ def inflated_variance(rng: np.random.Generator) -> Question:
                         "(A2) is about the errors. Predictors need not be independent."
                     ),
                 },
+                only="practice",
+                solution="The test is valid: collinearity breaks no assumption, and the "
+                "standard error allows for it.",
+            ),
+            Number(
+                "ponies",
+                f"About how many ponies like these would estimate that slope as precisely as {n} "
+                "would if girth were uncorrelated with length and height? Take the spread of the "
+                "girths and of the errors to stay the same.",
+                "n * vif",
+                mistakes={
+                    "The variance, not the standard error, is inversely proportional to $n$.": (
+                        "n * sqrt(vif)"
+                    ),
+                    "The VIF is already a ratio of variances.": "n * vif**2",
+                    "Overlap costs precision, so more ponies are needed, not fewer.": "n / vif",
+                },
+                only="homework",
+                solution="Overlap biases nothing, and more data can make up for it. The variance "
+                r"is proportional to $\mathrm{VIF}_j/S_{jj}$, and $S_{jj}$ grows in step with $n$, "
+                rf"so it takes about ${n} \times {vif:.4g} = {n * vif:.0f}$ ponies.",
             ),
         ],
         given={"n": n, "overlap": overlap, "r2": r2, "s": s, "sjj": sjj}
@@ -97,11 +114,34 @@ def inflated_variance(rng: np.random.Generator) -> Question:
                 digits=4,
             ),
             step("t", "", number(slope) / se, digits=3),
-            f"""
-            This is {"above" if slope / se > critical else "below"} {critical:.3f}. The test is
-            valid: collinearity breaks no assumption, and the standard error allows for it.
-            """,
+            f"This is {'above' if slope / se > critical else 'below'} {critical:.3f}.",
         ],
+    )
+
+
+def gap_on_shared_rows(rng: np.random.Generator, n: int, loglik_b: float) -> Number:
+    added, blank = whole(rng, 2, 4), whole(rng, 8, 16)
+    refitted = round(loglik_b * (n - blank) / n + rng.uniform(-2, 2), 1)
+    loglik_d = round(refitted + added * rng.uniform(0.2, 2), 1)
+    gap = -2 * (loglik_d - refitted) + 2 * added
+    require(abs(gap) > 0.3, "nearly a tie")
+    return Number(
+        "gap",
+        f"Model D adds {added} predictors to B. They are blank for {blank} journeys, and on the "
+        rf"rest $\hat\ell$ is ${loglik_d}$ for D and ${refitted}$ for B. Find the difference in "
+        "AIC, D minus B, by which the company should choose between the two.",
+        gap,
+        decimals=1,
+        mistakes={
+            "The table's figure is a sum over more journeys. Compare fits to the same rows.": (
+                -2 * (loglik_d - loglik_b) + 2 * added
+            ),
+            "Add the penalty for D's extra coefficients.": gap - 2 * added,
+        },
+        only="homework",
+        solution="A log-likelihood has a term for each row, so D must be compared with B on the "
+        rf"same journeys. The difference is $-2 \times {loglik_d - refitted:.1f} + 2 \times "
+        f"{added} = {gap:.1f}$, which favours {'D' if gap < 0 else 'B'}.",
     )
 
 
@@ -173,7 +213,11 @@ def two_penalties(rng: np.random.Generator) -> Question:
                         "AIC needs no nesting. It needs the same response on the same rows."
                     ),
                 },
+                only="practice",
+                solution="Model D's log-likelihood is a sum over fewer rows, and cannot be "
+                "compared.",
             ),
+            gap_on_shared_rows(rng, n, loglik[1]),
         ],
         given={"n": n, "k": k, "loglik": loglik},
         solution=[
@@ -185,7 +229,7 @@ def two_penalties(rng: np.random.Generator) -> Question:
             Smaller is better, so AIC prefers {"ABC"[aic.argmin()]} and BIC prefers
             {"ABC"[bic.argmin()]}. Some programs do not count the variance, which lowers every AIC
             by 2 and every BIC by $\log n$. That changes no ranking, and either convention is
-            accepted. Model D's log-likelihood is a sum over fewer rows, and cannot be compared.
+            accepted.
             """,
         ],
     )
@@ -201,6 +245,33 @@ def stepwise_path(aic: dict[frozenset[str], float], start: frozenset[str]) -> li
         if best == here:
             return path
         path.append(best)
+
+
+# By whether a predictor lowers the AIC on its own, and whether it does beside the other two.
+WORTH = {
+    (True, True): "It helps on its own, and also beside the other two.",
+    (True, False): "It helps on its own, but not beside the other two.",
+    (False, True): "It helps beside the other two, but not on its own.",
+    (False, False): "It helps neither on its own nor beside the other two.",
+}
+
+
+def worth_in_company(rng: np.random.Generator, aic: dict[frozenset[str], float]) -> Choice:
+    empty, full = frozenset[str](), max(aic, key=len)
+    name = sorted(full)[whole(rng, 0, 2)]
+    alone, last = aic[frozenset([name])] - aic[empty], aic[full] - aic[full - {name}]
+    reason = "Compare two models that differ only in this predictor, once for each question."
+    return one_of(
+        "worth",
+        f"Whether or not a search keeps `{name}`, what does AIC say of its use in predicting the "
+        "loss?",
+        WORTH[alone < 0, last < 0],
+        dict.fromkeys(WORTH.values(), reason),
+        only="homework",
+        solution=f"Adding `{name}` changes the AIC by ${alone:+.1f}$ from the intercept alone, and "
+        f"by ${last:+.1f}$ from the model with the other two. {WORTH[alone < 0, last < 0]} A "
+        "search judges a predictor only beside those that it has kept.",
+    )
 
 
 @problem("Following a stepwise search", week=11, chapter=CHAPTER, skill="reading")
@@ -271,7 +342,11 @@ def stepwise_search(rng: np.random.Generator) -> Question:
                         "A search scores prediction, and knows nothing of causes."
                     ),
                 },
+                only="practice",
+                solution="A predictor that is left out may still be related to the response, "
+                "or even cause it.",
             ),
+            worth_in_company(rng, aic),
         ],
         given={"candidates": candidates, "aic": list(aic.values())},
         solution=[
@@ -283,235 +358,7 @@ def stepwise_search(rng: np.random.Generator) -> Question:
             Each stops when no single move lowers the AIC. The best of all eight models is
             {label[min(aic, key=lambda model: aic[model])]}. A stepwise search can miss the best,
             because it looks only one move ahead. Each candidate is either in or out, so there
-            will be $2^{{{candidates}}} = {2**candidates}$ models. A predictor that is left out may
-            still be related to the response, or even cause it.
-            """,
-        ],
-    )
-
-
-# For each step of a split-sample study: a sound version, a flawed one, and what the flaw does.
-PLAN = [
-    (
-        "Deal the patients at random into the two groups, keeping each one's samples together.",
-        "Deal the samples at random into the two groups, whichever patient each one came from.",
-        "puts near-copies of the selection rows into the test group. Split by patient",
-    ),
-    (
-        "Shortlist the ten markers most correlated with the response in the selection group.",
-        "Shortlist the ten markers most correlated with the response in both groups together.",
-        "lets the test group's responses shape the shortlist. Screening is part of the search",
-    ),
-    (
-        "Try forward and backward searches on the selection group, and keep the model with the "
-        "lower AIC in that group.",
-        "Try forward and backward searches on the selection group, and keep the model with the "
-        "lower AIC in the test group.",
-        "uses the test group to choose between models. Every choice belongs in the selection group",
-    ),
-    (
-        "Refit that model to the patients' means in the test group, and report its p-values.",
-        "Refit that model to the patients' means in both groups, and report its p-values.",
-        "tests on rows that chose the model. Only the test group gives valid p-values",
-    ),
-]
-
-
-@problem("A leak in a split sample", week=11, chapter=CHAPTER, skill="find the error")
-def leaking_split(rng: np.random.Generator) -> Question:
-    markers, patients, held = (
-        whole(rng, 60, 400, 20),
-        whole(rng, 200, 400, 20),
-        whole(rng, 25, 45, 5),
-    )
-    flaw = whole(rng, 0, 3)
-    steps = [f"Step {position}" for position in range(1, 5)]
-    return Question(
-        [
-            f"""
-            Imagine that a laboratory has measured {markers} blood markers, and kidney function as
-            the response, in three samples from each of {patients} patients. It wants valid p-values
-            for a small model. It plans to choose the model on a selection group and to keep {held}%
-            of the data as a test group.
-            """,
-            *(f"{steps[i]}: {versions[i == flaw]}" for i, versions in enumerate(PLAN)),
-        ],
-        [
-            one_of(
-                "flaw",
-                "One step spoils the p-values. Which?",
-                steps[flaw],
-                dict.fromkeys(steps, "That step keeps the test group independent of the choice."),
-            ),
-            Number(
-                "false_alarms",
-                "Suppose that no marker is related to the response, and that each is given a valid "
-                "test of its own at the 5% level. How many are expected to be significant?",
-                "0.05 * markers",
-                within=0,
-                mistakes={"A valid test still rejects a true hypothesis 5% of the time.": 0},
-            ),
-            Number(
-                "wider",
-                "For a given model, by about what factor are the standard errors from the test "
-                "group larger than those from all the data?",
-                "sqrt(100 / held)",
-                decimals=2,
-                mistakes={
-                    "That is the factor for the variances. Take its square root.": "100 / held",
-                    "You used the selection group's share.": "sqrt(100 / (100 - held))",
-                },
-            ),
-            Choice(
-                "naive",
-                "With no split, the model would be chosen and tested on the same rows. What would "
-                "be wrong with its p-values?",
-                "They would be too small, as markers are kept for looking strong.",
-                {
-                    "They would be too large, as the search uses up degrees of freedom.": (
-                        "The printed table knows nothing of the search, and charges nothing for it."
-                    ),
-                    "Nothing, if the search used AIC and never looked at a p-value.": (
-                        "AIC also keeps the predictors whose estimates came out far from zero."
-                    ),
-                    "Nothing, if the chosen model passed all the checks of its residuals.": (
-                        "The tests also assume that the model was fixed before seeing the data."
-                    ),
-                },
-            ),
-        ],
-        given={"markers": markers, "held": held},
-        solution=[
-            f"""
-            {steps[flaw]} {PLAN[flaw][2]}. Splitting works only if the test group's errors are
-            independent of everything that led to the model.
-
-            Each useless marker is significant with probability 0.05, so we expect
-            $0.05 \\times {markers} = {markers // 20}$ of them to be. A search keeps just such
-            markers, which is why its own p-values are too small. The price of splitting is
-            precision, since a standard error is about proportional to $1/\\sqrt n$:
-            """,
-            step(r"\text{factor}", "", sqrt(number(100) / held), digits=3),
-        ],
-    )
-
-
-@problem("Choosing predictors of timber", week=11, chapter=CHAPTER, skill="data")
-def timber_subsets(rng: np.random.Generator) -> Question:
-    n, names = whole(rng, 26, 34), ["diameter", "height", "crown", "age"]
-    shared = np.array([[0.95], [0.85], [0.8], [0.7]])
-    z = shared * rng.normal(0, 1, n) + np.sqrt(1 - shared**2) * rng.normal(0, 1, (4, n))
-    X = (z.T * [5, 2.5, 0.8, 8] + [40, 24, 7, 60]).round(1)
-    slopes = [230, *rng.choice([0, 110], 3)]
-    volume = np.round(1900 + slopes @ z + rng.normal(0, 100, n))
-    data = pd.DataFrame(np.c_[X, volume], columns=[*names, "volume"])
-    full = bh.ols("volume ~ diameter + height + crown + age", data)
-    terms, *_, aic, bic = bh.best_subsets(full).to_numpy().T
-    require(np.diff(np.sort(bic))[0] > 0.5, "nearly a tie")
-    best, vif = int(bic.argmin()), bh.vif(full)
-    small = bh.ols("volume ~ diameter + height", data)
-    loo = bh.loo_error(small)
-
-    def cv_error(x: np.ndarray, y: np.ndarray, fold: np.ndarray) -> float:
-        errors = np.empty(len(y))
-        for held in np.unique(fold)[:, None] == fold:
-            line = np.polyfit(x[~held], y[~held], 1)
-            errors[held] = y[held] - np.polyval(line, x[held])
-        return float(np.mean(errors**2))
-
-    return Question(
-        f"""
-        The simulated data give the `diameter` (cm), `height` (m), `crown` width (m) and `age`
-        (years) of {n} pines, and the `volume` of timber (litres) that each gave. The full model
-        regresses volume on all four.
-        """,
-        [
-            Number(
-                "vif",
-                "What is the largest variance inflation factor in the full model?",
-                vif.max(),
-                mistakes={
-                    "You used the model's own $R^2$. Regress each predictor on the others.": (
-                        1 / (1 - full.r2)
-                    )
-                },
-            ),
-            Number(
-                "aic",
-                r"What is the AIC of the full model, in the form that starts from $-2\hat\ell$?",
-                full.aic,
-                decimals=1,
-                also=[full.aic - 2],
-                mistakes={r"That is $-2\hat\ell$. Add the penalty.": -2 * full.log_likelihood},
-            ),
-            Number(
-                "size",
-                "Among all the subsets, how many predictors are in the one with the lowest BIC?",
-                best + 1,
-                within=0,
-            ),
-            Number(
-                "loo",
-                "For `volume ~ diameter + height`, find the square root of the "
-                "leave-one-out error, in litres.",
-                loo**0.5,
-                mistakes={
-                    "That is the mean squared error. Take its square root.": loo,
-                    "That is the error on the fitted rows.": (small.ss_error / n) ** 0.5,
-                },
-            ),
-            Function(
-                "folds",
-                "Write a function that returns the cross-validated mean squared error of the "
-                "straight line of `y` on `x`. The array `fold` gives each row's fold, numbered "
-                "from 0.",
-                cv_error,
-                # The folds are equal, so that the mean of their errors is the pooled error too.
-                probes=[
-                    (*measured(rng, (2, size)), rng.permutation(size) % folds)
-                    for size, folds in [(8, 2), (9, 3)]
-                ],
-                mistakes={
-                    "You fitted the line to all the rows. Hide each fold from its own fit.": (
-                        lambda x, y, fold: np.var(y) * (1 - np.corrcoef(x, y)[0, 1] ** 2)
-                    )
-                },
-            ),
-            Written(
-                "honest",
-                "A forester wants to quote the leave-one-out error of BIC's choice as its accuracy "
-                "on new pines. Why is the figure too kind, and how could a fair one be found?",
-                {
-                    "Each left-out tree had already helped to choose the predictors": 1,
-                    "Repeat the search without the held-out rows, or test on fresh trees": 1,
-                },
-            ),
-        ],
-        data=data,
-        solution=[
-            f"""
-            `bh.vif(full)` is largest for `{vif.idxmax()}`, at {vif.max():.3f}. The full model has
-            five coefficients and a variance. Its AIC is 2 lower if the variance is not counted,
-            and both conventions are accepted.
-            """,
-            step(
-                r"\mathrm{AIC}",
-                r"-2\hat\ell + 2(p + 1)",
-                -2 * full.log_likelihood + number(2) * 6,
-                digits=4,
-            ),
-            "`bh.best_subsets(full)` gives the winner of each size.",
-            table(
-                ["Predictors", "AIC", "BIC"],
-                *(
-                    [", ".join(t), f"{a:.1f}", f"{b:.1f}"]
-                    for t, a, b in zip(terms, aic, bic, strict=True)
-                ),
-            ),
-            f"""
-            BIC is lowest in row {best + 1}. For diameter and height, the root of `bh.loo_error` is
-            {loo**0.5:.1f} litres. For a model found by a search, each tree is hidden from the
-            slopes but not from the search, so a fair figure would repeat the search without it.
+            will be $2^{{{candidates}}} = {2**candidates}$ models.
             """,
         ],
     )
