@@ -25,7 +25,7 @@ def nested_f_test(shown):
     first, second, overall, nested, _ = figures_from("their t-tests have", shown)
     assert all(not 0.025 < p < 0.1 for p in (first, second, overall, nested))
     needs = {"Each of": max(first, second), "one survey": nested, "one of all": overall}
-    claim = next((claim for claim, p in needs.items() if p < 0.05), "No slope")
+    claim = next((claim for claim, p in needs.items() if p < 0.05), "none of these")
     return {"df": full, "f": f, "verdict": (f, critical), "claim": claim}
 
 

@@ -26,7 +26,7 @@ def lowest_of_several_scores(rng: np.random.Generator) -> Number:
             "Now and then all the scores are too high, and so is the lowest.": true - luck,
         },
         only="homework",
-        solution=f"The analyst reports {true + luck:.1f} only if all {tried} scores are too high, "
+        solution=f"The analyst reports {true + luck:.1f} only if every score is too high, "
         f"which has probability $1/{2**tried}$, and otherwise {true - luck:.1f}. On average that "
         f"is {expected:.3f}, below the true {true}: farms that pick the model no longer test it.",
     )

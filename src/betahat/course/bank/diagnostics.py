@@ -137,7 +137,7 @@ def trace_of_hidden_cause(rng: np.random.Generator) -> Number:
         solution="For the three trial batches, the fitted line absorbs the mean of the unrecorded "
         f"cause, {mean:.3f} minutes, and its trend of $({third} - {first})/2 = {rise:.2f}$ minutes "
         f"from one batch to the next. The third residual is ${third} - {mean:.3f} - {rise:.2f} = "
-        f"{residual:.2f}$, so the residuals show almost nothing of the cause.",
+        f"{residual:.2f}$, so the residuals show little of the cause.",
     )
 
 

@@ -20,9 +20,7 @@ from betahat.show.working import number, step
 
 # Each claim is stronger than the one before it, and comes with the evidence that it needs.
 CLAIMS = {
-    "No slope in the full model is shown to differ from zero.": (
-        "That is all that can be said when none of the tests rejects."
-    ),
+    "It can make none of these three claims.": "That is so only when none of the tests rejects.",
     "At least one of all the predictors has a non-zero slope.": (
         "That is the strongest claim when only the global test rejects."
     ),
@@ -143,7 +141,7 @@ def nested_f_test(rng: np.random.Generator) -> Question:
                     ),
                 },
                 only="practice",
-                solution="The reduced model is false as soon as one of those slopes is not zero.",
+                solution="The reduced model is false as soon as one survey slope is not zero.",
             ),
             strongest_claim(rng),
         ],

@@ -196,7 +196,7 @@ def interaction_plot(rng: np.random.Generator) -> Question:
                     "Without $x_1$, nothing tells the glues apart where $x_2 = 0$.": "new_dry",
                 },
                 only="homework",
-                solution="Without $x_1$ alone, both glues must share one fitted value on dry wood, "
+                solution="Without that term, both glues must share one fitted value on dry wood, "
                 f"and least squares takes their mean, {(old_dry + new_dry) / 2:.2f} MPa. Which "
                 "wood suffers this depends on the coding, which is why main effects are kept.",
             ),

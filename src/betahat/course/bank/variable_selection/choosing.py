@@ -258,18 +258,24 @@ WORTH = {
 
 def worth_in_company(rng: np.random.Generator, aic: dict[frozenset[str], float]) -> Choice:
     empty, full = frozenset[str](), max(aic, key=len)
-    name = sorted(full)[whole(rng, 0, 2)]
-    alone, last = aic[frozenset([name])] - aic[empty], aic[full] - aic[full - {name}]
+    changes = {
+        name: (aic[frozenset([name])] - aic[empty], aic[full] - aic[full - {name}])
+        for name in sorted(full)
+    }
+    # Drawing the answer first, and then a predictor that has it, evens out the answers.
+    examples = {WORTH[alone < 0, last < 0]: name for name, (alone, last) in changes.items()}
+    worth, name = list(examples.items())[whole(rng, 0, len(examples) - 1)]
+    alone, last = changes[name]
     reason = "Compare two models that differ only in this predictor, once for each question."
     return one_of(
         "worth",
         f"Whether or not a search keeps `{name}`, what does AIC say of its use in predicting the "
         "loss?",
-        WORTH[alone < 0, last < 0],
+        worth,
         dict.fromkeys(WORTH.values(), reason),
         only="homework",
         solution=f"Adding `{name}` changes the AIC by ${alone:+.1f}$ from the intercept alone, and "
-        f"by ${last:+.1f}$ from the model with the other two. {WORTH[alone < 0, last < 0]} A "
+        f"by ${last:+.1f}$ from the model with the other two. {worth} A "
         "search judges a predictor only beside those that it has kept.",
     )
 
