@@ -1,5 +1,7 @@
 """Data with exactly the summaries that a question prints, so that statsmodels can answer it."""
 
+import re
+
 import numpy as np
 import statsmodels.api as sm
 
@@ -22,3 +24,14 @@ def line_with(n, sxx, slope, sse, mean_x=0, mean_y=0):
 
 def first_wrong_line(results, truths):
     return f"Line {list(np.isclose(results, truths, rtol=0.02, atol=0)).index(False) + 1}"
+
+
+def all_figures(shown, wording):
+    """A row for each place where the question has this wording, in which # stands for a number."""
+    pattern = r"\$?(-?\d+(?:\.\d+)?)\$?".join(map(re.escape, wording.split("#")))
+    return np.array(re.findall(pattern, " ".join(shown.text.split())), dtype=float)
+
+
+def figures(shown, wording):
+    (row,) = all_figures(shown, wording)
+    return row

@@ -7,7 +7,7 @@ from scipy import linalg, stats
 from betahat.course import bank
 from betahat.course.checking import check
 
-from .summaries import data_with, first_wrong_line, ols
+from .summaries import data_with, figures, first_wrong_line, ols
 
 
 def plane_from_sums(shown):
@@ -17,7 +17,11 @@ def plane_from_sums(shown):
         [shown.s1y, shown.s2y, 1e7],  # the estimates do not depend on Syy
     ]
     x1, x2, y = data_with(10, [shown.mean_1, shown.mean_2, shown.mean_y], sums)
-    return dict(zip(["b0", "b1", "b2"], ols(y, x1, x2).params, strict=True))
+    b0, b1, b2 = ols(y, x1, x2).params
+    # These responses have the same S1y, and the same slope with and without height.
+    agreeing = ols(y, x1).fittedvalues
+    assert np.isclose(ols(agreeing, x1, x2).params[1], shown.s1y / shown.s11)
+    return {"b0": b0, "b1": b1, "b2": b2, "agree": (x2 - x2.mean()) @ agreeing}
 
 
 def reading_partial_slopes(shown):
@@ -25,7 +29,13 @@ def reading_partial_slopes(shown):
     area = other + shown.area_per_km * distance
     rent = shown.b0 + shown.b_area * area + shown.b_distance * distance + shown.b_age * age
     in_miles = ols(rent, area, distance / 1.609, age)
+    fit = ols(rent, area, distance, age)
+    further, dearer = figures(shown, "C is # km"), figures(shown, "is # euros higher")
+    c, d = fit.predict([[1, 60, 2 + further, 30], [1, 60, 2, 30]])
+    sds = figures(shown, "deviations # m², # km and # years")
     return {
+        "residuals": (900 + dearer - c) - (900 - d),
+        "steps": ["Area", "Distance", "Age"][abs(fit.params[1:] * sds).argmax()],
         "difference": in_miles.params @ [0, shown.larger, shown.further / 1.609, 0],
         "miles": in_miles.params[2],
         "marginal": ols(rent, distance).params[1],

@@ -8,7 +8,7 @@ from scipy import stats
 from betahat.course import bank
 from betahat.course.checking import check
 
-from .summaries import data_with, first_wrong_line, ols
+from .summaries import all_figures, data_with, figures, first_wrong_line, ols
 
 
 def fit_with(n, slopes, diagonal, sse):
@@ -38,7 +38,8 @@ def table_with_gaps(shown):
 def row_from_matrices(shown):
     fit = fit_with(shown.n, [1, shown.slope], [shown.c11, shown.c22], shown.sse)
     lower = fit.params[2] - tabled(fit, 0.995) * fit.bse[2]
-    return {"s": fit.scale**0.5, "se": fit.bse[2], "lower": lower}
+    claim = fit.t_test(([0, 0, 1], -figures(shown, "falls by # MPa"))).tvalue.item()
+    return {"s": fit.scale**0.5, "se": fit.bse[2], "lower": lower, "claim": claim}
 
 
 def size_and_significance(shown):
@@ -51,14 +52,26 @@ def size_and_significance(shown):
         (False, False, True): "zero, but may be large",
     }
     summary = summaries[lower > 0, lower > shown.matters, upper > shown.matters]
-    return {"df": fit.df_resid, "lower": lower, "upper": upper, "summary": summary}
+    rows = {  # by whether t is significant for waist and mass apart, then for both together
+        (True, True, True, True): "add something",
+        (True, True, True, False): "Waist is",
+        (True, True, False, True): "Body mass is",
+        (True, True, False, False): "useful, but neither",
+        (False, False, False, False): "Neither is",
+    }[tuple(2 * stats.norm.sf(all_figures(shown, "$t = #")) < 0.05)]
+    return {"df": fit.df_resid, "lower": lower, "upper": upper, "summary": summary, "rows": rows}
 
 
 def faulty_prediction(shown):
     fit = fit_with(shown.n, [1, 1, 1], [1, 1, 1], shown.sse)
     se = fit.get_prediction([1, np.sqrt(shown.leverage - 1 / shown.n), 0, 0]).se_obs[0]
     margin = tabled(fit, 0.975) * se
+    low, high = all_figures(shown, "of # to #").T
+    largest = figures(shown, "leverages up to #")
+    trips = all_figures(shown, "# km/h, # °C and # kg, with leverage #")
+    (hidden,) = [t for t in trips if all((low < t[:3]) & (t[:3] < high)) and t[3] > largest]
     return {
+        "trip": "{:g} km/h, {:g} °C and {:g} kg, with leverage {:.2f}".format(*hidden),
         "slip": first_wrong_line(shown.results, [fit.scale**0.5, se, margin]),
         "margin": margin,
         "lower": shown.fitted - margin,

@@ -19,6 +19,31 @@ from betahat.course.bank.common import between, one_of, whole
 from betahat.show.working import dot, number, step
 
 
+def closest_cafe(rng: np.random.Generator) -> Choice:
+    sd_x, sd_y = rng.uniform(3, 8, 4).round(1), rng.integers(12, 60, 4)
+    strengths = np.array([0.9, 0.76, 0.64, 0.52]) + rng.uniform(-0.03, 0.03, 4)
+    covariances = np.round(-strengths * sd_x * sd_y)
+    require(covariances[0] > covariances.min(), "the largest covariance would be the answer")
+    r = covariances / (sd_x * sd_y)
+    best, *others = (
+        f"Covariance ${covariance:g}$, standard deviations {x} °C and {y} bowls"
+        for covariance, x, y in zip(covariances, sd_x, sd_y, strict=True)
+    )
+    return Choice(
+        "closest",
+        "Four other cafés summarise their own records. Whose points lie closest to a line?",
+        best,
+        {
+            cafe: f"Compare correlations, not covariances. This one is only ${value:.2f}$."
+            for cafe, value in zip(others, r[1:], strict=True)
+        },
+        only="homework",
+        solution="A covariance grows with the spread of either variable, so divide it by both "
+        f"standard deviations. The café with covariance ${covariances[0]:g}$ has the correlation "
+        f"furthest from zero, ${r[0]:.2f}$.",
+    )
+
+
 @problem("Soup and the weather", week=1, chapter="correlation", skill="by hand")
 def covariance_of_five(rng: np.random.Generator) -> Question:
     dx = rng.choice(np.arange(-8, 9), 5, replace=False)
@@ -79,7 +104,11 @@ def covariance_of_five(rng: np.random.Generator) -> Question:
                         "That is one possibility of many. A covariance mixes spread and tightness."
                     ),
                 },
+                only="practice",
+                solution="A covariance grows with the spread of either variable, so only the "
+                "correlation says how closely the points follow a line.",
             ),
+            closest_cafe(rng),
         ],
         given={"x": x, "y": y, "sxx": sxx, "syy": syy},
         solution=[
@@ -87,11 +116,36 @@ def covariance_of_five(rng: np.random.Generator) -> Question:
             step("S_{xy}", "", dot(dx, dy)),
             step("s_{xy}", r"\frac{S_{xy}}{n - 1}", number(dx @ dy) / 4),
             bh.working(bh.Sums(5, sxx, syy, int(dx @ dy)), "correlation").markdown,
-            """
-            Less soup tended to be sold on warmer days. A covariance grows with the spread of either
-            variable, so only the correlation says how closely the points follow a line.
-            """,
+            "Less soup tended to be sold on warmer days.",
         ],
+    )
+
+
+def oxygen_and_flow(rng: np.random.Generator, r: float) -> Choice:
+    amount, closeness = rng.choice(["more", "less"], 2)
+    low, high = (abs(r) + 0.05, 0.96) if closeness == "more" else (0.4, abs(r) - 0.05)
+    flow = between(rng, low, high, 2) * (-1 if amount == "more" else 1)
+    claim = (
+        "Faster water tended to hold {} oxygen, and a line in speed fits oxygen {} closely than a "
+        "line in temperature."
+    )
+    other = {"more": "less", "less": "more"}
+    direction = "A larger shortfall means less oxygen, so the sign for oxygen is the opposite."
+    strength = "Closeness to a line depends on the distance of $r$ from zero, whatever its sign."
+    return Choice(
+        "flow",
+        f"In the same samples, the shortfall has correlation ${flow:.2f}$ with the speed of the "
+        "water. Which statement do the figures support?",
+        claim.format(amount, closeness),
+        {
+            claim.format(other[amount], closeness): direction,
+            claim.format(amount, other[closeness]): strength,
+            claim.format(other[amount], other[closeness]): f"{direction} {strength}",
+        },
+        shuffle=False,
+        only="homework",
+        solution=f"Oxygen itself has correlation ${-flow:.2f}$ with speed, against ${r:.2f}$ with "
+        f"temperature. {claim.format(amount, closeness)}",
     )
 
 
@@ -157,7 +211,11 @@ def changing_units(rng: np.random.Generator) -> Question:
                         "Points on a curve can have a strong correlation. Only a plot shows shape."
                     ),
                 },
+                only="practice",
+                solution="On either scale, warmer samples tended to hold less oxygen. A "
+                "correlation gives neither the slope nor the shape of that relation.",
             ),
+            oxygen_and_flow(rng, covariance / (sd_x * sd_y)),
         ],
         given={"sd_x": sd_x, "sd_y": sd_y, "covariance": covariance},
         solution=[
@@ -166,17 +224,43 @@ def changing_units(rng: np.random.Generator) -> Question:
             step(r"\text{covariance}", r"1.8\,s_{xy}", number(1.8) * covariance),
             f"""
             The factor multiplies $s_x$ as well, so it cancels from the correlation. Replacing $y$
-            by $15 - y$ reverses the sign, which gives {-covariance / (sd_x * sd_y):.3f}. On
-            either scale, warmer samples tended to hold less oxygen. A correlation gives neither
-            the slope nor the shape of that relation.
+            by $15 - y$ reverses the sign, which gives {-covariance / (sd_x * sd_y):.3f}.
             """,
         ],
     )
 
 
+def part_of_the_arch(rng: np.random.Generator, moisture: np.ndarray, crop: np.ndarray) -> Choice:
+    stretches = {  # the distance from the peak, and the correlations that count as clear cases
+        "Strong and positive": (-7, 0.8, 1),
+        "Close to zero": (0, -0.2, 0.2),
+        "Strong and negative": (7, -1, -0.8),
+    }
+    answer = str(rng.choice(list(stretches)))
+    distance, least, most = stretches[answer]
+    middle, reach = round(moisture.mean()) + distance, whole(rng, 6, 8)
+    kept = abs(moisture - middle) <= reach
+    r = np.corrcoef(moisture[kept], crop[kept])[0, 1]
+    require(least < r < most)
+    return one_of(
+        "stretch",
+        "Take the field whose correlation is nearest to zero, and keep only its sites with "
+        f"moisture from {middle - reach}% to {middle + reach}%. What is their correlation like?",
+        answer,
+        {
+            "Strong and positive": "That needs points that mostly rise across the stretch.",
+            "Close to zero": "The rise and the fall cancel only if the stretch holds both alike.",
+            "Strong and negative": "That needs points that mostly fall across the stretch.",
+        },
+        only="homework",
+        solution=f"The sites of the arch from {middle - reach}% to {middle + reach}% have "
+        f"$r = {r:.2f}$. On a curve, the correlation depends on which stretch is observed.",
+    )
+
+
 @problem("Four trial fields", week=1, chapter="correlation", skill="reading")
 def four_scatter_plots(rng: np.random.Generator) -> Question:
-    n, sign = 24, rng.choice([-1, 1])
+    n, sign, peak = 24, rng.choice([-1, 1]), whole(rng, 18, 38)
     u = np.linspace(-1, 1, n) + rng.normal(0, 0.03, (4, n))
     noise = rng.normal(size=(4, n))
     cloud = rng.normal(0, 0.14, (2, n)) - 0.6
@@ -187,7 +271,9 @@ def four_scatter_plots(rng: np.random.Generator) -> Question:
         "arch": (u[2], 0.8 - 1.7 * u[2] ** 2 + 0.1 * noise[2]),
         "outlier": (cloud[0], sign * cloud[1]),
     }
-    points = {k: (np.round(25 + 12 * a, 1), np.round(7 + 2 * b, 2)) for k, (a, b) in shapes.items()}
+    points = {
+        k: (np.round(peak + 12 * a, 1), np.round(7 + 2 * b, 2)) for k, (a, b) in shapes.items()
+    }
     r = {shape: round(np.corrcoef(x, y)[0, 1], 2) for shape, (x, y) in points.items()}
     require(abs(r["arch"]) < 0.1 and 0.5 < abs(r["loose"]) < 0.72 and abs(r["outlier"]) > 0.75)
     without = np.corrcoef(np.array(points["outlier"])[:, :-1])[0, 1]
@@ -228,7 +314,10 @@ def four_scatter_plots(rng: np.random.Generator) -> Question:
                         "They may, but a shapeless cloud gives the same correlation."
                     ),
                 },
+                only="practice",
+                solution="A correlation near zero rules out only a straight-line relation.",
             ),
+            part_of_the_arch(rng, *points["arch"]),
         ],
         given={"r": r["tight"]},
         plots=[
@@ -249,9 +338,8 @@ def four_scatter_plots(rng: np.random.Generator) -> Question:
             f"""
             {field["tight"]} is the only one whose correlation is
             {"negative" if sign > 0 else "positive"} and strong. In {field["arch"]}, yield depends
-            closely on moisture, but the rise cancels the fall: a correlation near zero rules out
-            only a straight-line relation. Without its one distant site, {field["outlier"]} is a
-            shapeless cloud with $r = {without:.2f}$.
+            closely on moisture, but the rise cancels the fall. Without its one distant site,
+            {field["outlier"]} is a shapeless cloud with $r = {without:.2f}$.
             """,
         ],
     )

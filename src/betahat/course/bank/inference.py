@@ -5,8 +5,36 @@ import pandas as pd
 
 import betahat as bh
 from betahat.course.authoring import Choice, Decision, Number, Question, Written, problem, require
-from betahat.course.bank.common import FlawedWorking, between, t_table, tabled_t, whole
+from betahat.course.bank.common import FlawedWorking, between, one_of, t_table, tabled_t, whole
+from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
+
+
+def second_pump(rng: np.random.Generator, df: int) -> Choice:
+    ten, five, one = (tabled_t(level, df) for level in (0.9, 0.95, 0.99))
+    sizes = {
+        "From 0.10 to 1": (1.2, ten),
+        "From 0.05 to 0.10": (ten, five),
+        "From 0.01 to 0.05": (five, one),
+        "From 0 to 0.01": (one, one + 1),
+    }
+    answer = str(rng.choice(list(sizes)))
+    low, high = sizes[answer]
+    t = between(rng, low + 0.1, high - 0.1, 2) * rng.choice([-1, 1])
+    rule = (
+        f"Counting both tails, $|t|$ exceeds {ten:.3f}, {five:.3f} and {one:.3f} with "
+        "probabilities 0.10, 0.05 and 0.01."
+    )
+    return one_of(
+        "chance",
+        f"A second pump, tested in as many runs, gives $t = {t:.2f}$. If its rating is right, what "
+        "is the probability of a statistic at least this far from zero?",
+        answer,
+        dict.fromkeys(sizes, rule),
+        only="homework",
+        solution=f"{rule} So the probability for the second pump, which is its p-value, is in "
+        f"the range {answer.lower()}.",
+    )
 
 
 @problem("Does the pump meet its rating?", week=3, chapter="inference", skill="by hand")
@@ -80,15 +108,43 @@ def slope_against_rating(rng: np.random.Generator) -> Question:
                         "That would need the probability of $H_0$, which a test does not give."
                     ),
                 },
+                only="practice",
+                solution="The p-value is the chance of a $|t|$ at least this large if the rating "
+                "is right.",
             ),
+            second_pump(rng, n - 2),
         ],
         given={"n": n, "rating": rating, "slope": slope, "se": se},
         solution=[
             bh.working(estimate.t_test(rating)).markdown,
             "The same quantile gives the interval.",
             step(r"\text{upper}", "", slope + number(tabled_t(0.95, n - 2)) * se),
-            "The p-value is the chance of a $|t|$ at least this large if the rating is right.",
         ],
+    )
+
+
+def repeated_studies(rng: np.random.Generator) -> Number:
+    studies, percent = whole(rng, 3, 12), rng.choice([90, 95, 98])
+    level = percent / 100
+    return Number(
+        "misses",
+        f"The study is to be repeated {studies} times, independently, and each repeat will give a "
+        f"{percent}% confidence interval. Find the probability that at least one of these "
+        "intervals will miss the true slope.",
+        1 - level**studies,
+        mistakes={
+            "That is the probability that all of them contain it.": level**studies,
+            "That is for one interval. Each new sample has its own chance to miss.": 1 - level,
+            "That is the expected number of misses.": studies * (1 - level),
+        },
+        only="homework",
+        solution=joined(
+            [
+                "The level describes the method: the true slope is fixed, and each new interval "
+                f"contains it with probability {level}.",
+                step(r"\Pr(\text{at least one miss})", "", 1 - number(level) ** studies),
+            ]
+        ),
     )
 
 
@@ -154,7 +210,11 @@ def faulty_interval(rng: np.random.Generator) -> Question:
                         "The true slope is fixed. It is the interval that varies between studies."
                     ),
                 },
+                only="practice",
+                solution="The 95% describes the method: that share of its intervals contain the "
+                "true slope.",
             ),
+            repeated_studies(rng),
         ],
         given={"n": n, "slope": slope, "sxx": sxx, "sse": sse, "results": work.results},
         solution=[
@@ -166,7 +226,6 @@ def faulty_interval(rng: np.random.Generator) -> Question:
                 critical * (s / sqrt(sxx)),
             ),
             step(r"\text{lower}", "", number(slope) - critical * s / sxx**0.5),
-            "The 95% describes the method: that share of its intervals contain the true slope.",
         ],
     )
 

@@ -6,7 +6,39 @@ import pandas as pd
 import betahat as bh
 from betahat.course.authoring import Choice, Function, Number, Plot, Question, problem, require
 from betahat.course.bank.common import between, one_of, whole
+from betahat.course.problem import joined
 from betahat.show.working import exp, number, step
+
+FALL = r"The curve falls from its peak by $S_{xx}(\beta_1 - \hat\beta_1)^2/(2\sigma^2)$."
+
+
+def mean_of_the_mle(rng: np.random.Generator, n: int) -> Number:
+    sigma = between(rng, 3, 5.5, 1)
+    return Number(
+        "average",
+        rf"Suppose that in truth $\sigma = {sigma}$ mm. If the experiment were repeated very many "
+        r"times, what would the maximum-likelihood estimates of $\sigma^2$ average?",
+        f"(n - 2) / n * {sigma}**2",
+        mistakes={
+            "That is the mean of $s^2$. Maximum likelihood is biased here.": sigma**2,
+            "A line fits two coefficients, not one.": f"(n - 1) / n * {sigma}**2",
+            "The fitted line is closer to the data than the true one, so the bias is downward.": (
+                f"n / (n - 2) * {sigma}**2"
+            ),
+        },
+        only="homework",
+        solution=joined(
+            [
+                "No line has a smaller sum of squares than the fitted one, not even the true "
+                r"line, and SSE averages only $(n - 2)\sigma^2$.",
+                step(
+                    r"\operatorname{E}(\hat\sigma^2_{\mathrm{ML}})",
+                    r"\frac{n - 2}{n}\,\sigma^2",
+                    number(n - 2) / n * number(sigma) ** 2,
+                ),
+            ]
+        ),
+    )
 
 
 @problem("Two estimates of a variance", week=3, chapter="maximum-likelihood", skill="by hand")
@@ -78,7 +110,12 @@ def two_variances(rng: np.random.Generator) -> Question:
                         r"The mean square of the true errors would be unbiased for $\sigma^2$."
                     ),
                 },
+                only="practice",
+                solution="No line has a smaller sum of squares than the fitted one, not even the "
+                r"true line. So SSE averages only $(n - 2)\sigma^2$, and $\mathrm{SSE}/n$ is too "
+                "small on average.",
             ),
+            mean_of_the_mle(rng, n),
         ],
         given={"n": n, "sxx": sxx, "syy": syy, "sxy": sxy},
         solution=[
@@ -89,11 +126,58 @@ def two_variances(rng: np.random.Generator) -> Question:
                 r"\frac{\mathrm{SSE}}{n}",
                 number(sums.anova.ss_error) / n,
             ),
-            r"""
-            No line has a smaller sum of squares than the fitted one, not even the true line. So
-            SSE averages only $(n - 2)\sigma^2$, and $\mathrm{SSE}/n$ is too small on average.
-            """,
         ],
+    )
+
+
+def extra_squares(rng: np.random.Generator, near: float, far: float, gap: float) -> Number:
+    sigma = between(rng, 2.4, 4, 1)
+    return Number(
+        "squares",
+        rf"Here $\sigma = {sigma}$ mm. By how much is the sum of squared residuals larger at the "
+        f"slope {far} than at {near}?",
+        f"2 * {sigma}**2 * (at_near - at_far)",
+        mistakes={
+            r"The log-likelihood divides the squares by $2\sigma^2$, not $\sigma^2$.": (
+                f"{sigma}**2 * (at_near - at_far)"
+            ),
+            r"Square $\sigma$.": f"2 * {sigma} * (at_near - at_far)",
+        },
+        only="homework",
+        solution=joined(
+            [
+                r"The slope enters $\ell$ only through $-Q/(2\sigma^2)$, where $Q$ is the sum of "
+                "squared residuals.",
+                step(r"\text{extra squares}", "", 2 * number(sigma) ** 2 * gap),
+            ]
+        ),
+    )
+
+
+def rescaled_fall(rng: np.random.Generator) -> Number:
+    fall = between(rng, 0.8, 2, 1)
+    wider, noisier = rng.permutation([between(rng, 1.2, 1.5, 1), between(rng, 1.7, 2.5, 1)])
+    return Number(
+        "fall",
+        f"At a certain distance from its peak, the curve has fallen by {fall}. How far would it "
+        f"have fallen at that distance if every load had been {wider} times as far from the mean "
+        rf"load, and $\sigma$ had been {noisier} times as large?",
+        fall * wider**2 / noisier**2,
+        mistakes={
+            "$S_{xx}$ grows with the square of the spread.": fall * wider / noisier**2,
+            r"The fall is divided by $\sigma^2$, not $\sigma$.": fall * wider**2 / noisier,
+            "Both factors are squared.": fall * wider / noisier,
+            "Wider loads sharpen the peak, and more noise flattens it.": (
+                fall * noisier**2 / wider**2
+            ),
+        },
+        only="homework",
+        solution=joined(
+            [
+                f"{FALL} Both factors are therefore squared.",
+                step(r"\text{fall}", "", fall * number(wider) ** 2 / number(noisier) ** 2),
+            ]
+        ),
     )
 
 
@@ -110,7 +194,6 @@ def likelihood_curve(rng: np.random.Generator) -> Question:
         "It would be flatter around its peak.": r"$\sigma$ had been larger",
     }
     effect = str(rng.choice(list(changes)))
-    rule = r"The curve falls from its peak by $S_{xx}(\beta_1 - \hat\beta_1)^2/(2\sigma^2)$."
     return Question(
         rf"""
         The simulated sag of a shelf (mm) is regressed on its load (kg), under (A1) to (A5) with
@@ -153,13 +236,19 @@ def likelihood_curve(rng: np.random.Generator) -> Question:
                         "Normal errors lead to squared residuals, not absolute ones."
                     ),
                 },
+                only="practice",
+                solution="The likelihood is a density of the data, not a probability of a slope.",
             ),
+            extra_squares(rng, near, far, at_near - at_far),
             one_of(
                 "shape",
                 f"How would the curve differ if {changes[effect]}, with all else the same?",
                 effect,
-                dict.fromkeys([*changes, "It would keep exactly the same shape."], rule),
+                dict.fromkeys([*changes, "It would keep exactly the same shape."], FALL),
+                only="practice",
+                solution=f"{FALL} So if {changes[effect]}, {effect.lower()}",
             ),
+            rescaled_fall(rng),
         ],
         given={"near": near, "far": far, "at_near": at_near, "at_far": at_far},
         plots=[
@@ -179,7 +268,6 @@ def likelihood_curve(rng: np.random.Generator) -> Question:
             of a ratio, so
             """,
             step(r"\text{ratio}", "", exp(number(at_near) - at_far)),
-            f"{rule} So if {changes[effect]}, {effect.lower()}",
         ],
     )
 

@@ -17,7 +17,43 @@ from betahat.course.authoring import (
     require,
 )
 from betahat.course.bank.common import between, equation, t_table, tabled_t, whole
+from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
+
+NARROWEST = r"The leverage $h_0$ is least at $\bar x$, so both bands are narrowest there."
+IN_THE_LIMIT = (
+    "As flats are added, $h_0$ tends to zero. The inner band closes on the line, while the outer "
+    r"one settles at $1.96\sigma$ on each side of it."
+)
+
+
+def far_beyond(
+    rng: np.random.Generator, n: int, mean_x: int, sxx: int, s: float, b0: float, b1: float
+) -> Number:
+    speed = whole(rng, 90, 120, 5)
+    truth = round((b0 + b1 * mean_x) * (speed / mean_x) ** 2)
+    fitted, leverage = b0 + b1 * speed, 1 / n + (speed - mean_x) ** 2 / sxx
+    shortfall = truth - fitted
+    return Number(
+        "shortfall",
+        f"Braking distance in fact follows a curve, and its true mean at {speed} km/h is {truth} "
+        "m. By how many standard errors of the estimated mean does the line fall short there?",
+        shortfall / (s * leverage**0.5),
+        mistakes={
+            r"The standard error of the estimated mean is $s\sqrt{h_0}$, not $s$.": shortfall / s,
+            "That standard error is for one new test.": shortfall / (s * (1 + leverage) ** 0.5),
+            "This speed has a leverage of its own.": f"{shortfall} / (s * sqrt(leverage))",
+        },
+        only="homework",
+        solution=joined(
+            [
+                f"At {speed} km/h the line gives {fitted:.2f} m, with $h_0 = {leverage:.3f}$.",
+                step(r"\text{shortfall}", "", (truth - number(fitted)) / (s * sqrt(leverage))),
+                "The interval reaches only about two standard errors. Leverage allows for error in "
+                "the slope, but not for a line of the wrong shape.",
+            ]
+        ),
+    )
 
 
 @problem("Stopping on a wet road", week=4, chapter="prediction", skill="by hand")
@@ -94,7 +130,11 @@ def two_margins(rng: np.random.Generator) -> Question:
                         "Nothing here shows how the errors behave at that speed."
                     ),
                 },
+                only="practice",
+                solution="At 120 km/h the formula still assumes a straight line, which these tests "
+                "cannot check. Braking distance in fact grows roughly with the square of speed.",
             ),
+            far_beyond(rng, n, mean_x, sxx, s, b0, b1),
         ],
         given={"n": n, "mean_x": mean_x, "s": s, "sxx": sxx, "x0": x0, "b0": b0, "b1": b1},
         derived={"critical": critical},
@@ -113,11 +153,57 @@ def two_margins(rng: np.random.Generator) -> Question:
             ),
             "Add the second to the fitted value.",
             step(r"\text{upper}", "", b0 + number(b1) * x0 + critical * s * (1 + leverage) ** 0.5),
-            """
-            At 120 km/h the formula still assumes a straight line, which these tests cannot check.
-            Braking distance in fact grows roughly with the square of speed.
-            """,
         ],
+    )
+
+
+def narrowest_area(rng: np.random.Generator) -> Number:
+    areas = np.sort(np.r_[rng.choice(np.arange(30, 60), 5, replace=False), whole(rng, 95, 130)])
+    return Number(
+        "waist",
+        f"Another decorator draws the same bands from flats of {', '.join(map(str, areas))} m². "
+        "At what area are her bands narrowest?",
+        areas.mean(),
+        decimals=1,
+        mistakes={
+            "That is the median. See which centre the leverage measures from.": np.median(areas),
+            "That is the middle of the range, but every flat counts.": (areas[0] + areas[-1]) / 2,
+        },
+        only="homework",
+        solution=joined(
+            [
+                f"{NARROWEST}",
+                step(r"\bar x", "", number(areas.sum()) / len(areas)),
+            ]
+        ),
+    )
+
+
+def limiting_gap(rng: np.random.Generator) -> Number:
+    sigma = between(rng, 3, 5, 1)
+    margins = {"A and D": 2, "A and C": 1, "B and D": 1}
+    pair = str(rng.choice(list(margins), p=[0.5, 0.25, 0.25]))
+    miscounted = 1 if margins[pair] == 2 else 2
+    return Number(
+        "gap",
+        rf"Return to the plot, and suppose that $\sigma = {sigma}$ hours. With ever more flats "
+        f"over the same range, what would the vertical gap between curves {pair} approach? The "
+        "0.975 quantile of the standard normal distribution is 1.96.",
+        margins[pair] * 1.96 * sigma,
+        decimals=1,
+        mistakes={
+            "However well the line is known, single flats scatter about it.": 0,
+            "B and C close on the line, and A and D each stay one margin away from it.": (
+                miscounted * 1.96 * sigma
+            ),
+        },
+        only="homework",
+        solution=joined(
+            [
+                f"{IN_THE_LIMIT} Between curves {pair},",
+                step(r"\text{gap}", "", margins[pair] * number(1.96) * sigma),
+            ]
+        ),
     )
 
 
@@ -178,7 +264,10 @@ def reading_bands(rng: np.random.Generator) -> Question:
                         r"The width depends on $x_0$ only through $(x_0 - \bar x)^2$."
                     ),
                 },
+                only="practice",
+                solution=NARROWEST,
             ),
+            narrowest_area(rng),
             Choice(
                 "more",
                 "What would happen with thousands of flats over the same range of areas?",
@@ -194,7 +283,10 @@ def reading_bands(rng: np.random.Generator) -> Question:
                         "It is the uncertainty about the mean that vanishes as $n$ grows."
                     ),
                 },
+                only="practice",
+                solution=IN_THE_LIMIT,
             ),
+            limiting_gap(rng),
         ],
         given={"x0": x0},
         plots=[
@@ -212,9 +304,7 @@ def reading_bands(rng: np.random.Generator) -> Question:
             One flat has an error of its own, so the prediction interval is the outer pair: at
             {x0} m², curve A is at {at["new", "upper"]:.1f} hours. The interval for the mean is the
             inner pair, and curve C is at {at["mean", "lower"]:.1f} hours. The margins are
-            $t^* s\sqrt{{1 + h_0}}$ and $t^* s\sqrt{{h_0}}$. The leverage $h_0$ is least at
-            $\bar x$ and tends to zero as flats are added, so the inner band closes up while the
-            outer one settles at $1.96\sigma$ on each side of the line.
+            $t^* s\sqrt{{1 + h_0}}$ and $t^* s\sqrt{{h_0}}$.
             """,
     )
 

@@ -5,7 +5,38 @@ import numpy as np
 import betahat as bh
 from betahat.course.authoring import Choice, Decision, Number, Question, clear_of, problem, table
 from betahat.course.bank.common import FlawedWorking, between, one_of, whole
+from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
+
+RANGE_MATTERS = (
+    "$R^2$ depends on the spread of the temperatures as well: a narrower range shrinks SSM and "
+    "leaves the errors as they were."
+)
+
+
+def share_from_spreads(rng: np.random.Generator) -> Number:
+    observed = between(rng, 2.5, 4.5, 1)
+    fitted = round(observed * rng.uniform(0.45, 0.92), 1)
+    ratio = fitted / observed
+    return Number(
+        "share",
+        f"At another dairy, the fat contents have sample standard deviation {observed}, and the "
+        f"fitted values of their line have sample standard deviation {fitted}. Find $R^2$ there, "
+        "as a proportion.",
+        ratio**2,
+        mistakes={
+            "$R^2$ is a share of squared deviations. Square both figures.": ratio,
+            "The fitted values carry the share that is explained, not the rest.": 1 - ratio**2,
+        },
+        only="homework",
+        solution=joined(
+            [
+                "SSM and SST are the squared deviations of the fitted and the observed values "
+                "from the same mean. Each is $n - 1$ times a sample variance, so",
+                step("R^2", "", number(fitted) ** 2 / number(observed) ** 2),
+            ]
+        ),
+    )
 
 
 @problem("An ANOVA table with gaps", week=4, chapter="r-squared", skill="reading")
@@ -74,20 +105,53 @@ def anova_with_gaps(rng: np.random.Generator) -> Question:
                         "It is not a probability, and a curve can give a line a high $R^2$."
                     ),
                 },
+                only="practice",
+                solution="$R^2$ is the share of the squared deviations from the mean that the line "
+                "accounts for.",
             ),
+            share_from_spreads(rng),
         ],
         given={"df_total": n - 1, "sse": sse, "sst": sst},
         solution=[
             f"The model takes one of the {n - 1} degrees of freedom, which leaves {n - 2}.",
             step(r"\mathrm{SSM}", r"\mathrm{SST} - \mathrm{SSE}", number(sst) - sse),
             step("R^2", r"\frac{\mathrm{SSM}}{\mathrm{SST}}", number(ssm) / sst),
-            "That is the share of the squared deviations from the mean that the line accounts for.",
             step(
                 "F", r"\frac{\mathrm{SSM}/1}{\mathrm{SSE}/(n - 2)}", ssm / (number(sse) / (n - 2))
             ),
             "Since $F = t^2$ and the line falls,",
             step("t", r"-\sqrt F", -sqrt(anova.f_test().statistic)),
         ],
+    )
+
+
+def narrower_range(rng: np.random.Generator, sse: int, sst: int) -> Number:
+    factor = whole(rng, 30, 60, 5) / 100
+    ssm = factor**2 * (sst - sse)
+    return Number(
+        "narrower",
+        f"Study A is repeated with every temperature only {factor} times as far from the mean "
+        "temperature. Suppose that it gives the same slope and the same residuals. Find its $R^2$.",
+        f"{factor}**2 * r2_A / ({factor}**2 * r2_A + 1 - r2_A)",
+        mistakes={
+            r"$\mathrm{SSM} = \hat\beta_1^2 S_{xx}$ shrinks with the range.": "r2_A",
+            "$S_{xx}$ shrinks by the square of the factor.": (
+                f"{factor} * r2_A / ({factor} * r2_A + 1 - r2_A)"
+            ),
+            "SST shrinks too, since it is SSM plus SSE.": f"{factor}**2 * r2_A",
+        },
+        only="homework",
+        solution=joined(
+            [
+                f"{RANGE_MATTERS} In the repeat,",
+                step(
+                    r"\mathrm{SSM}",
+                    r"\hat\beta_1^2 S_{xx}",
+                    number(factor) ** 2 * (number(sst) - sse),
+                ),
+                step("R^2", "", ssm / (number(ssm) + sse)),
+            ]
+        ),
     )
 
 
@@ -138,7 +202,10 @@ def two_studies(rng: np.random.Generator) -> Question:
                         r"$\mathrm{SSM} = \hat\beta_1^2 S_{xx}$ shrinks with the range."
                     ),
                 },
+                only="practice",
+                solution=RANGE_MATTERS,
             ),
+            narrower_range(rng, sse[0], sst[0]),
         ],
         given={"n": n, "sse": sse, "sst": sst},
         solution=[
@@ -155,8 +222,6 @@ def two_studies(rng: np.random.Generator) -> Question:
             ),
             f"""
             Closeness in grams is measured by $s$, which is smaller in study {"AB"[s.argmin()]}.
-            $R^2$ depends on the spread of the temperatures as well: a narrower range shrinks SSM
-            and leaves the errors as they were.
             """,
         ],
     )

@@ -4,7 +4,44 @@ import numpy as np
 
 from betahat.course.authoring import Choice, Number, Question, problem
 from betahat.course.bank.common import FlawedWorking, between, equation, one_of, whole
+from betahat.course.problem import joined
 from betahat.show.working import number, step
+
+WHEN_IT_FAILS = {
+    "(A2) Independence": "That fails when one error tells us about another.",
+    "(A3) Zero mean": "That fails when, at some $x$, the errors do not average 0.",
+    "(A4) Constant variance": "That fails when the spread changes with $x$.",
+    "(A5) Normality": "That concerns the shape of the errors at each $x$.",
+}
+
+
+def second_run(rng: np.random.Generator, x0: float, mean: float) -> Number:
+    error = between(rng, 3, 8, 1) * rng.choice([-1, 1])
+    residual = round(error + rng.uniform(1, 2.5) * rng.choice([-1, 1]), 1)
+    return Number(
+        "refitted",
+        "The simulation is run again, and a line is fitted to the new sample. This time a boiling "
+        f"of {x0} litres has error ${error}$ and residual ${residual}$. Find its fitted value.",
+        f"mean + {error} - {residual}",
+        decimals=1,
+        mistakes={
+            "That is from the old fitted line. A new sample gives a new one.": "b0 + b1 * x0",
+            "That is the observed time. Subtract the residual from it.": f"mean + {error}",
+            "You exchanged the error and the residual.": f"mean + {residual} - {error}",
+        },
+        only="homework",
+        solution=joined(
+            [
+                "A new run moves the fitted line but not the true one. So the new time is the "
+                "same mean plus the new error. Subtract the residual from it.",
+                step(
+                    r"\hat y",
+                    r"\operatorname{E}(Y) + \varepsilon - e",
+                    number(mean) + error - residual,
+                ),
+            ]
+        ),
+    )
 
 
 @problem("A kettle with a known line", week=1, chapter="simple-linear-regression", skill="by hand")
@@ -73,7 +110,11 @@ def errors_and_residuals(rng: np.random.Generator) -> Question:
                     "The variance of each error": r"The errors change, but $\sigma^2$ is fixed.",
                     f"The expected time for {x0} litres": "The true line fixes that.",
                 },
+                only="practice",
+                solution="A new run draws new errors. They move the fitted line, but no parameter "
+                "changes.",
             ),
+            second_run(rng, x0, mean),
         ],
         given={"beta0": beta0, "beta1": beta1, "sigma": sigma, "b0": b0, "b1": b1}
         | {"x0": x0, "y0": y0},
@@ -84,8 +125,41 @@ def errors_and_residuals(rng: np.random.Generator) -> Question:
             step("e", r"y - \hat y", y0 - (b0 + number(b1) * x0)),
             r"At this $x$, the time is normal with standard deviation $\sigma$.",
             step(r"\text{limit}", "", mean + number(1.96) * sigma),
-            "A new run draws new errors. They move the fitted line, but no parameter changes.",
         ],
+    )
+
+
+def survey_of_errors(rng: np.random.Generator) -> Choice:
+    means, spreads = rng.integers(-1, 2, 3) / 10, rng.uniform(3.5, 4.5) + rng.uniform(-0.1, 0.1, 3)
+    below, housemates = whole(rng, 49, 51), whole(rng, -2, 2) / 100
+    broken, side = str(rng.choice(list(WHEN_IT_FAILS))), rng.choice([-1, 1])
+    if broken == "(A2) Independence":
+        housemates = between(rng, 0.3, 0.6, 2)
+        evidence = "Independent errors would be uncorrelated"
+    elif broken == "(A3) Zero mean":
+        means += side * rng.uniform(1, 1.6) * np.array([1, -2, 1])
+        evidence = "The errors should average zero in every group, not just overall"
+    elif broken == "(A4) Constant variance":
+        spreads += side * rng.uniform(1.2, 1.8) * np.array([-1, 0, 1])
+        evidence = "The three standard deviations should be about equal"
+    else:
+        below = 50 + side * whole(rng, 12, 16)
+        evidence = "A normal distribution has half of its values below its mean"
+    return one_of(
+        "survey",
+        f"""
+        A survey of thousands of adults elsewhere records their errors about a proposed line. Among
+        those with short, middling and long arms, the errors have means ${means[0]:.1f}$,
+        ${means[1]:.1f}$ and ${means[2]:.1f}$ cm, and standard deviations {spreads[0]:.1f},
+        {spreads[1]:.1f} and {spreads[2]:.1f} cm. In each group, {below}% of them lie below the
+        group's mean. The errors of adults who share a home have correlation ${housemates:.2f}$.
+        Which assumption clearly fails?
+        """,
+        broken,
+        WHEN_IT_FAILS,
+        only="homework",
+        solution=f"{evidence}, so the survey contradicts {broken}. Its other figures are close to "
+        "what the model says.",
     )
 
 
@@ -150,13 +224,11 @@ def population_line(rng: np.random.Generator) -> Question:
                 "assumption",
                 f"A survey finds that {findings[broken]}. Which assumption does that contradict?",
                 broken,
-                {
-                    "(A2) Independence": "That fails when one error tells us about another.",
-                    "(A3) Zero mean": "That fails when, at some $x$, the errors do not average 0.",
-                    "(A4) Constant variance": "That fails when the spread changes with $x$.",
-                    "(A5) Normality": "That concerns the shape of the errors at each $x$.",
-                },
+                WHEN_IT_FAILS,
+                only="practice",
+                solution=f"If {findings[broken]}, the assumption that fails is {broken}.",
             ),
+            survey_of_errors(rng),
         ],
         given={"mean_x": mean_x, "mean_y": mean_y, "sd_x": sd_x, "sd_y": sd_y, "rho": rho}
         | {"x0": x0, "results": work.results},
@@ -168,6 +240,5 @@ def population_line(rng: np.random.Generator) -> Question:
             ),
             step(r"\beta_0", r"\mu_y - \beta_1 \mu_x", mean_y - number(slope) * mean_x),
             step(r"\text{mean height}", "", mean_y - slope * mean_x + number(slope) * x0),
-            f"If {findings[broken]}, the assumption that fails is {broken}.",
         ],
     )

@@ -1,30 +1,24 @@
-"""Week 6: the regression table."""
+"""Completing and reading the rows of a regression table."""
 
 import numpy as np
-import pandas as pd
 
-import betahat as bh
 from betahat.course.authoring import (
     Choice,
     Decision,
-    Function,
     Number,
     Question,
-    Written,
     clear_of,
     problem,
-    require,
     table,
 )
 from betahat.course.bank.common import (
-    FlawedWorking,
     between,
-    measured,
     one_of,
     t_table,
     tabled_t,
     whole,
 )
+from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
 
 
@@ -112,6 +106,32 @@ def table_with_gaps(rng: np.random.Generator) -> Question:
     )
 
 
+def engineers_claim(rng: np.random.Generator, slope: float, se: float) -> Number:
+    fall, marginal = between(rng, 0.4, 0.9, 1), round(slope - rng.uniform(1, 1.5), 2)
+    return Number(
+        "claim",
+        f"Regressed on water alone, strength has slope ${marginal}$. An engineer claims that, "
+        f"among batches with equal cement content, mean strength falls by {fall} MPa for each "
+        "extra 10 kg of water per m³. Find the $t$ statistic that tests her claim.",
+        f"(slope + {fall}) / se",
+        mistakes={
+            "That is the statistic in the table, which tests a slope of zero.": "slope / se",
+            "Her claim holds cement fixed, so it concerns the partial slope.": (
+                f"({marginal} + {fall}) / se"
+            ),
+            "A fall is a negative slope.": f"(slope - {fall}) / se",
+        },
+        only="homework",
+        solution=joined(
+            [
+                rf"The claim holds cement fixed, so it is $H_0\colon \beta_2 = {-fall}$, and the "
+                "slope of water alone plays no part.",
+                step("t", "", (number(slope) + fall) / se),
+            ]
+        ),
+    )
+
+
 @problem("One row from the matrices", week=6, chapter="regression-table", skill="by hand")
 def row_from_matrices(rng: np.random.Generator) -> Question:
     n = whole(rng, 13, 22)
@@ -185,7 +205,11 @@ def row_from_matrices(rng: np.random.Generator) -> Question:
                         "That is the hypothesis of the $F$ statistic under the table."
                     ),
                 },
+                only="practice",
+                solution=r"The row tests $\beta_2 = 0$: that water adds nothing once cement is in "
+                "the model.",
             ),
+            engineers_claim(rng, slope, se),
         ],
         given={"n": n, "sse": sse, "slope": slope, "c11": diagonal[1], "c22": diagonal[2]},
         derived={"critical": critical},
@@ -197,8 +221,36 @@ def row_from_matrices(rng: np.random.Generator) -> Question:
                 rf"\hat\beta_2 - t_{{{n - 3};\,0.995}} \operatorname{{se}}(\hat\beta_2)",
                 slope - number(critical) * se,
             ),
-            r"The row tests $\beta_2 = 0$: that water adds nothing once cement is in the model.",
         ],
+    )
+
+
+def waist_and_mass(rng: np.random.Generator) -> Choice:
+    tiny, small, large = (0.1, 0.5), (1, 1.5), (2.6, 3.6)
+    cases = {  # the ranges of t for waist and for body mass, when both are in the model
+        "Each is shown to add something to the other.": (large, large),
+        "Waist is shown to add to body mass, but not the reverse.": (large, small),
+        "Body mass is shown to add to waist, but not the reverse.": (small, large),
+        "Each is shown to be useful, but neither to add to the other.": (small, small),
+        "Neither is shown to be useful, with or without the other.": (tiny, tiny),
+    }
+    case, r = str(rng.choice(list(cases))), 0.8
+    together = np.array([between(rng, low, high, 1) for low, high in cases[case]])
+    apart = (together + r * together[::-1]) / np.sqrt(1 - r**2)  # for predictors correlated by r
+    rule = (
+        "A row tests what its predictor adds to the rest of that model. The model with both shows "
+        "what each adds to the other, and the smaller models whether each is useful without it."
+    )
+    return one_of(
+        "rows",
+        f"In another, large study, waist has $t = {apart[0]:.1f}$ in a model without body mass, "
+        f"and body mass has $t = {apart[1]:.1f}$ in a model without waist. With both in the model, "
+        f"waist has $t = {together[0]}$ and body mass $t = {together[1]}$. The critical value is "
+        "1.96. Which summary is right?",
+        case,
+        dict.fromkeys(cases, rule),
+        only="homework",
+        solution=f"In the other study, compare all four statistics with 1.96. {rule} {case}",
     )
 
 
@@ -275,7 +327,11 @@ def size_and_significance(rng: np.random.Generator) -> Question:
                         "A large p-value can come from a large standard error."
                     ),
                 },
+                only="practice",
+                solution="A p-value also takes the other predictors as given, so two correlated "
+                "predictors can both have large p-values although the model needs one of them.",
             ),
+            waist_and_mass(rng),
         ],
         given={"n": n, "slope": slope, "se": se, "matters": matters, "critical": critical},
         solution=[
@@ -284,187 +340,7 @@ def size_and_significance(rng: np.random.Generator) -> Question:
             step(r"\text{upper}", "", slope + number(critical) * se),
             f"""
             Compare these limits with 0 and with {matters}. {case} A p-value makes only the first
-            comparison. It also takes the other predictors as given, so two correlated predictors
-            can both have large p-values although the model needs one of them.
-            """,
-        ],
-    )
-
-
-@problem("The range of an electric car", week=6, chapter="regression-table", skill="find the error")
-def faulty_prediction(rng: np.random.Generator) -> Question:
-    n, fitted, leverage = whole(rng, 14, 20), whole(rng, 280, 420), between(rng, 0.15, 0.35, 2)
-    sse = round((n - 4) * rng.uniform(10, 20) ** 2)
-    s, critical = (sse / (n - 4)) ** 0.5, tabled_t(0.95, n - 4)
-    margin = critical * s * (1 + leverage) ** 0.5
-    work = FlawedWorking(rng, 3)
-    sigma = work.line(
-        "s",
-        sqrt(number(sse) / (n - 4)),
-        sqrt(number(sse) / (n - 2)),
-        "divides by $n - 2$, though there are four coefficients.",
-    )
-    se = work.line(
-        r"\operatorname{se}(Y_0 - \hat y_0)",
-        sigma * sqrt(1 + number(leverage)),
-        sigma * sqrt(leverage),
-        "leaves out the new trip's own error, as if for a mean.",
-    )
-    work.line(
-        r"\text{margin}",
-        number(critical) * se,
-        number(1.96) * se,
-        "uses the normal quantile, though $s$ is an estimate.",
-    )
-    return Question(
-        [
-            rf"""
-            The range of an electric car (km) on {n} simulated trips is regressed on speed, air
-            temperature and load, and $\mathrm{{SSE}} = {sse}$. Assume (A1) to (A5). A planned trip
-            has fitted range {fitted} km and leverage $h_0 = {leverage}$. A student works out the
-            margin, or half-width, of a 95% interval for the range on that one trip.
-            """,
-            *work.lines,
-            t_table(rng, n - 4),
-        ],
-        [
-            work.choice(),
-            Number("margin", "Find the right margin, in km.", margin, mistakes=work.repeated()),
-            Number(
-                "lower",
-                "Find the lower limit of the interval.",
-                "fitted - margin",
-                decimals=1,
-                mistakes={"The margin is already half the width.": "fitted - margin / 2"},
-            ),
-            Choice(
-                "hidden",
-                "Another planned trip has each predictor within its observed range, but a leverage "
-                "far above that of any observed trip. What does that show?",
-                "Its combination of predictor values is unlike those seen.",
-                {
-                    "Its range will be far from the mean of the observed ranges.": (
-                        "Leverage depends on the predictors alone, and the slopes might cancel."
-                    ),
-                    "Its leverage was miscalculated, since it is no extrapolation.": (
-                        "With correlated predictors, values in range can lie far from the cloud."
-                    ),
-                    "Its own error has a larger variance than those of other trips.": (
-                        r"Under (A4) that is $\sigma^2$ everywhere. It is the plane that is unsure."
-                    ),
-                },
-            ),
-        ],
-        given={"n": n, "fitted": fitted, "leverage": leverage, "sse": sse, "results": work.results},
-        solution=[
-            work.diagnosis,
-            step("s", r"\sqrt{\frac{\mathrm{SSE}}{n - p}}", sqrt(sse / (number(n) - 4))),
-            step(
-                r"\text{margin}",
-                rf"t_{{{n - 4};\,0.975}} \, s\sqrt{{1 + h_0}}",
-                number(critical) * s * sqrt(1 + number(leverage)),
-            ),
-            step(r"\text{lower}", "", number(fitted) - margin),
-            """
-            Leverage measures distance from the cloud of predictor values. A trip can be ordinary in
-            each predictor and still be an extrapolation in their combination.
-            """,
-        ],
-    )
-
-
-@problem("Hired bicycles", week=6, chapter="regression-table", skill="data")
-def hired_bicycles(rng: np.random.Generator) -> Question:
-    n = whole(rng, 26, 38)
-    temperature, wind = rng.integers(6, 27, n), rng.integers(3, 31, n)
-    rain = np.round(rng.exponential(2.5, n), 1)
-    mean = 220 + rng.uniform(9, 14) * temperature - 9 * rain - rng.uniform(0.6, 2.2) * wind
-    hires = np.round(mean + rng.normal(0, 35, n)).astype(int)
-    data = pd.DataFrame({"temperature": temperature, "rain": rain, "wind": wind, "hires": hires})
-    fit = bh.ols(x=data[["temperature", "rain", "wind"]], y=data["hires"])
-    test, interval = fit.t_test("wind"), fit.interval("temperature")
-    require(test.p_value > 0.01 and hires.min() > 0)
-
-    def standard_errors(X: np.ndarray, sse: float) -> np.ndarray:
-        n, p = X.shape
-        return np.sqrt(sse / (n - p) * np.diag(np.linalg.inv(X.T @ X)))
-
-    return Question(
-        f"""
-        The simulated data give the `temperature` (°C), `rain` (mm), `wind` (km/h) and number of
-        bicycle `hires` in a town on {n} days. Regress hires on the other three, and assume (A1) to
-        (A5).
-        """,
-        [
-            Number(
-                "s",
-                "Find the residual standard error.",
-                fit.sigma,
-                mistakes={
-                    "That is $s^2$. Take its square root.": fit.sigma**2,
-                    "You divided SSE by $n$, not $n - p$.": fit.sigma2_mle**0.5,
-                },
-            ),
-            Number(
-                "lower",
-                "Find the lower limit of the 95% confidence interval for the slope of temperature.",
-                interval.lower,
-                mistakes={
-                    "Multiply the standard error by the $t$ quantile.": (
-                        interval.estimate.value - interval.estimate.se
-                    )
-                },
-            ),
-            Number(
-                "p_value",
-                "Find the two-sided p-value for wind.",
-                test.p_value,
-                decimals=3,
-                mistakes={"That is one tail. Double it.": test.p_value / 2},
-            ),
-            Function(
-                "function",
-                "Write a function that returns an array of the coefficients' standard errors, from "
-                "the design matrix `X`, which has its column of ones, and SSE.",
-                standard_errors,
-                probes=[
-                    (np.c_[np.ones(size), measured(rng, (size, k))], whole(rng, 5, 90))
-                    for size, k in ((4, 1), (6, 2), (7, 3))
-                ],
-                mistakes={
-                    "You returned the variances.": lambda X, sse: standard_errors(X, sse) ** 2,
-                    "You divided by $n - 2$, not $n - p$.": lambda X, sse: standard_errors(
-                        X, sse * (len(X) - X.shape[1]) / (len(X) - 2)
-                    ),
-                },
-            ),
-            Written(
-                "report",
-                "Report the result for temperature to the town council in two sentences, with its "
-                "uncertainty.",
-                {
-                    "Gives the slope in hires per °C, between days of equal rain and wind": 1,
-                    "Gives the interval as one for a mean difference, and claims no cause": 1,
-                },
-            ),
-        ],
-        data=data,
-        solution=[
-            bh.working(fit, "sigma").markdown,
-            "For temperature,",
-            step(
-                r"\text{lower}",
-                rf"\hat\beta_1 - t_{{{n - 4};\,0.975}} \operatorname{{se}}(\hat\beta_1)",
-                interval.estimate.value - number(interval.multiplier) * interval.estimate.se,
-                digits=4,
-            ),
-            "For wind,",
-            step("t", "", number(test.estimate.value) / test.estimate.se, digits=4),
-            f"""
-            On {n - 4} degrees of freedom, the two-sided p-value is {test.p_value:.3f}. For the
-            council: among days with the same rain and wind, those a degree warmer had
-            {interval.estimate.value:.1f} more hires on average. The 95% confidence interval for
-            that mean difference runs from {interval.lower:.1f} to {interval.upper:.1f}.
+            comparison.
             """,
         ],
     )

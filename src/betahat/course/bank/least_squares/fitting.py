@@ -1,4 +1,4 @@
-"""Week 2: least squares."""
+"""Finding the least-squares line."""
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,33 @@ from betahat.course.authoring import (
     Question,
     Written,
     problem,
-    table,
 )
-from betahat.course.bank.common import FlawedWorking, between, one_of, whole
-from betahat.show.working import number, sqrt, step
+from betahat.course.bank.common import between, equation, one_of, whole
+from betahat.course.problem import joined
+from betahat.show.working import dot, number, step
+
+
+def longer_rounds(rng: np.random.Generator, slope: float) -> Number:
+    extra = whole(rng, 3, 7)
+    return Number(
+        "longer",
+        f"Friday's rounds have {extra} more parcels than Monday's. By how many minutes does the "
+        "line say that their mean times differ?",
+        f"slope * {extra}",
+        mistakes={
+            "The intercept cancels from a difference.": f"intercept + slope * {extra}",
+            "Total time over total parcels includes a share of the fixed time. Use the slope.": (
+                f"sum_y / sum_x * {extra}"
+            ),
+        },
+        only="homework",
+        solution=joined(
+            [
+                "The slope is the difference in mean time per parcel.",
+                step(r"\text{difference}", "", number(slope) * extra),
+            ]
+        ),
+    )
 
 
 @problem("A line from five totals", week=2, chapter="least-squares", skill="by hand")
@@ -95,7 +118,10 @@ def line_from_totals(rng: np.random.Generator) -> Question:
                         "A share has no units. The slope is in minutes per parcel."
                     ),
                 },
+                only="practice",
+                solution="The slope is the difference in mean time per parcel.",
             ),
+            longer_rounds(rng, sums.slope),
         ],
         given={
             "n": n,
@@ -206,6 +232,64 @@ def fuel_and_load(rng: np.random.Generator) -> Question:
     )
 
 
+def trial_line(rng: np.random.Generator) -> Number:
+    b0, b1 = whole(rng, 23, 28), -2
+    ages = np.array([whole(rng, 1, 2), whole(rng, 3, 5), whole(rng, 6, 8)])
+    misses = rng.permutation([-whole(rng, 2, 4), whole(rng, 1, 4), whole(rng, -3, 3)])
+    prices, squares = b0 + b1 * ages + misses, misses @ misses
+    return Number(
+        "squares",
+        f"Three other vans are {ages[0]}, {ages[1]} and {ages[2]} years old, and cost {prices[0]}, "
+        f"{prices[1]} and {prices[2]} thousand euros. For these vans and the trial line "
+        f"$y = {equation(b0, {'x': b1})}$, find the quantity that least squares would minimise.",
+        squares,
+        within=0,
+        mistakes={
+            "Square each vertical distance before adding.": abs(misses).sum(),
+            "You squared the sum. Square each distance first.": misses.sum() ** 2,
+        },
+        only="homework",
+        solution=joined(
+            [
+                "Least squares minimises the sum of squared vertical misses. For the trial line,",
+                step("Q", "", dot(misses, misses)),
+            ]
+        ),
+    )
+
+
+def line_through_the_means(rng: np.random.Generator) -> Number:
+    mean_age, new = between(rng, 4, 6, 1), between(rng, 24, 30, 1)
+    median_age = round(mean_age - rng.uniform(0.6, 1.2), 1)
+    mean_price = round(new - rng.uniform(1.4, 2.2) * mean_age, 1)
+    median_price = round(mean_price + rng.uniform(0.2, 0.7), 1)
+    return Number(
+        "dealer",
+        f"At another dealer, the ages have mean {mean_age} and median {median_age} years, and the "
+        f"prices have mean {mean_price} and median {median_price} thousand euros. The "
+        f"least-squares line has intercept {new}. Find its slope.",
+        (mean_price - new) / mean_age,
+        mistakes={
+            "The line passes through the point of means, but need not pass through the medians.": (
+                (median_price - new) / median_age
+            ),
+            "That line passes through the origin. Allow for the intercept.": mean_price / mean_age,
+        },
+        only="homework",
+        solution=joined(
+            [
+                "Residuals that add to zero put the line through the point of means, so at the "
+                "other dealer",
+                step(
+                    r"\hat\beta_1",
+                    r"\frac{\bar y - \hat\beta_0}{\bar x}",
+                    (number(mean_price) - new) / mean_age,
+                ),
+            ]
+        ),
+    )
+
+
 @problem("Three lines by eye", week=2, chapter="least-squares", skill="reading")
 def three_lines(rng: np.random.Generator) -> Question:
     age = np.round(np.linspace(0.6, 9.4, 14) + rng.normal(0, 0.15, 14), 1)
@@ -260,7 +344,10 @@ def three_lines(rng: np.random.Generator) -> Question:
                         "Every line through the point of means makes that zero."
                     ),
                 },
+                only="practice",
+                solution="Least squares minimises the sum of squared vertical misses.",
             ),
+            trial_line(rng),
             Choice(
                 "always",
                 "Which of these holds for the least-squares line, with an intercept, in every data "
@@ -277,7 +364,10 @@ def three_lines(rng: np.random.Generator) -> Question:
                         "The slope is $r s_y/s_x$, which equals $r$ when the spreads are equal."
                     ),
                 },
+                only="practice",
+                solution="Residuals that add to zero put the line through the point of means.",
             ),
+            line_through_the_means(rng),
         ],
         plots=[
             Plot(
@@ -292,187 +382,10 @@ def three_lines(rng: np.random.Generator) -> Question:
         ],
         solution=[
             f"""
-            Least squares minimises the sum of squared vertical misses. Its normal equations make
-            the residuals add to zero, so that the line passes through the point of means, and make
-            them uncorrelated with age. {name["shifted"]} fails the first condition and
-            {name["tilted"]} the second, which leaves {name["best"]}. Reading line A at both ends,
+            The normal equations make the residuals add to zero, and make them uncorrelated with
+            age. {name["shifted"]} fails the first condition and {name["tilted"]} the second, which
+            leaves {name["best"]}. Reading line A at both ends,
             """,
             step(r"\text{slope}", "", (number(round(end, 1)) - round(start, 1)) / 10),
-        ],
-    )
-
-
-@problem("Planning a test of glue", week=2, chapter="least-squares", skill="interpretation")
-def planning_the_spread(rng: np.random.Generator) -> Question:
-    low, gap, each = whole(rng, 20, 40, 5), whole(rng, 4, 12), whole(rng, 2, 8, 2)
-    sigma, n = between(rng, 1.2, 2.8, 1), 5 * each
-    levels, sxx = low + gap * np.arange(5), 10 * each * gap**2
-    sxx_ends = n * (2 * gap) ** 2
-    return Question(
-        [
-            rf"""
-            A laboratory will regress the strength of a glue (MPa) on its curing temperature (°C).
-            Assume (A1) to (A4), with $\sigma = {sigma}$ MPa. The table gives the number of joints
-            to be cured at each temperature under two plans.
-            """,
-            table(
-                ["Temperature (°C)", *levels],
-                ["Plan 1", *[each] * 5],
-                ["Plan 2", n // 2, 0, 0, 0, n // 2],
-            ),
-        ],
-        [
-            Number(
-                "sxx",
-                "Find $S_{xx}$ for plan 1.",
-                sxx,
-                within=0,
-                mistakes={"Count each temperature once for every joint cured at it.": sxx / each},
-            ),
-            Number(
-                "sd",
-                r"Find the standard deviation of $\hat\beta_1$ under plan 1, in MPa per °C.",
-                "sigma / sqrt(sxx)",
-                mistakes={
-                    "That is the variance. Take its square root.": "sigma**2 / sxx",
-                    r"That is the standard deviation of $\bar Y$.": sigma / n**0.5,
-                },
-            ),
-            Number(
-                "sd_ends",
-                "Find it under plan 2.",
-                "sd / sqrt(2)",
-                mistakes={"That is the variance. Take its square root.": sigma**2 / sxx_ends},
-            ),
-            Choice(
-                "drawback",
-                "What is a sound objection to plan 2?",
-                "Its data could not show whether the mean strength follows a curve.",
-                {
-                    "Its slope would be biased, because the middle values are missing.": (
-                        "Under (A1) and (A3) the slope is unbiased for any spread of temperatures."
-                    ),
-                    "Its errors would have a larger variance, being far from the centre.": (
-                        r"Under (A4) the errors have variance $\sigma^2$ at every temperature."
-                    ),
-                    "Its slope could not be computed, as that takes three temperatures.": (
-                        "Two different temperatures make $S_{xx}$ positive, which is enough."
-                    ),
-                },
-            ),
-            Choice(
-                "skewed",
-                "The errors turn out to be skewed, though (A1) to (A4) hold. What happens to the "
-                "least-squares slope?",
-                "It stays unbiased, and its variance is the same.",
-                {
-                    "It stays unbiased, but its variance is different.": (
-                        r"The derivation of $\sigma^2/S_{xx}$ never uses normality."
-                    ),
-                    "It becomes biased, but its variance is the same.": (
-                        "Unbiasedness needs only (A1) and (A3)."
-                    ),
-                    "It becomes biased, and its variance is different.": (
-                        "Neither the mean nor the variance of the slope depends on (A5)."
-                    ),
-                },
-            ),
-        ],
-        given={"levels": levels, "each": each, "sigma": sigma},
-        solution=[
-            f"Both plans have the mean {levels[2]} °C. Under plan 1,",
-            step("S_{xx}", "", 2 * each * (number(gap) ** 2 + number(2 * gap) ** 2)),
-            step(r"\text{sd}", r"\frac{\sigma}{\sqrt{S_{xx}}}", sigma / sqrt(sxx)),
-            f"Under plan 2, all {n} joints are {2 * gap} °C from the mean, so",
-            step(r"\text{sd}", "", sigma / sqrt(n * number(2 * gap) ** 2)),
-            """
-            Plan 2 halves the variance of the slope. But a line fits the means at two temperatures
-            exactly, so that plan could never reveal a curve. None of this uses normality.
-            """,
-        ],
-    )
-
-
-@problem("The fixed charge of a taxi", week=2, chapter="least-squares", skill="find the error")
-def intercept_variance(rng: np.random.Generator) -> Question:
-    n, mean_x = whole(rng, 8, 16), between(rng, 6, 12, 1)
-    sd_x, sigma = between(rng, 2.2, 3.8, 1), between(rng, 1.3, 2.6, 1)
-    sxx = (n - 1) * sd_x**2
-    work = FlawedWorking(rng, 3)
-    spread = work.line(
-        "S_{xx}",
-        (n - 1) * number(sd_x) ** 2,
-        n * number(sd_x) ** 2,
-        "multiplies the sample variance by $n$, though its divisor is $n - 1$.",
-    )
-    variance = work.line(
-        r"\operatorname{Var}(\hat\beta_1)",
-        number(sigma) ** 2 / spread,
-        number(sigma) / spread,
-        r"has $\sigma$ where $\sigma^2$ belongs.",
-    )
-    work.line(
-        r"\operatorname{Var}(\hat\beta_0)",
-        number(sigma) ** 2 / n + number(mean_x) ** 2 * variance,
-        number(sigma) ** 2 / n + number(mean_x) * variance,
-        r"does not square $\bar x$.",
-    )
-    return Question(
-        [
-            rf"""
-            Simulated taxi fares, in euros, follow a line in the distance travelled, with errors
-            that satisfy (A1) to (A4) and $\sigma = {sigma}$. The distances of {n} trips have mean
-            {mean_x} km and sample standard deviation {sd_x} km. A student works out how precisely
-            these trips estimate the intercept, which is the fixed charge.
-            """,
-            *work.lines,
-        ],
-        [
-            work.choice(),
-            Number(
-                "variance",
-                r"Find the right value of $\operatorname{Var}(\hat\beta_0)$.",
-                "sigma**2 * (1 / n + mean_x**2 / ((n - 1) * sd_x**2))",
-                mistakes=work.repeated(),
-            ),
-            Number(
-                "covariance",
-                r"Find $\operatorname{Cov}(\hat\beta_0, \hat\beta_1)$.",
-                -(sigma**2) * mean_x / sxx,
-                mistakes={"You lost the minus sign.": sigma**2 * mean_x / sxx},
-            ),
-            Choice(
-                "better",
-                f"Which other set of {n} trips would estimate the fixed charge more precisely?",
-                "Trips with the same spread of distances and a smaller mean",
-                {
-                    "Trips with the same spread of distances and a larger mean": (
-                        "The further the data are from zero, the more a tilt moves the intercept."
-                    ),
-                    "Trips with the same mean distance and a smaller spread about it": (
-                        "A smaller $S_{xx}$ makes both estimates less precise."
-                    ),
-                },
-            ),
-        ],
-        given={"n": n, "mean_x": mean_x, "sd_x": sd_x, "sigma": sigma, "results": work.results},
-        solution=[
-            work.diagnosis,
-            step("S_{xx}", "(n - 1) s_x^2", (n - 1) * number(sd_x) ** 2),
-            step(
-                r"\operatorname{Var}(\hat\beta_0)",
-                r"\sigma^2 \left(\frac{1}{n} + \frac{\bar x^2}{S_{xx}}\right)",
-                number(sigma) ** 2 * (1 / number(n) + number(mean_x) ** 2 / sxx),
-            ),
-            step(
-                r"\operatorname{Cov}(\hat\beta_0, \hat\beta_1)",
-                r"-\frac{\sigma^2 \bar x}{S_{xx}}",
-                -(number(sigma) ** 2 * mean_x / sxx),
-            ),
-            r"""
-            The line pivots about the point of means, so a slope that is too steep goes with an
-            intercept that is too low. Shorter trips bring $\bar x$ nearer to zero and shorten the
-            lever.
-            """,
         ],
     )
