@@ -30,7 +30,7 @@ def test_lack_of_fit_matches_r(r_fits, name, formula):
 
 def test_lack_of_fit_with_blocks_and_weights_matches_statsmodels(reaction):
     weights = np.linspace(1, 3, len(reaction))
-    reaction["setting"] = reaction.groupby(["x1", "x2", "block"]).ngroup()
+    reaction["setting"] = reaction.groupby(["x1", "x2", "block"], observed=True).ngroup()
     model, means = (
         smf.wls(formula, reaction, weights=weights).fit()
         for formula in (SECOND_ORDER, "yield_pct ~ C(setting)")

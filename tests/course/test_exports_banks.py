@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 import pytest
 from bs4 import BeautifulSoup
 
+from betahat.course import bank
 from betahat.course.assignment import Assignment
-from betahat.course.exports import export
+from betahat.course.exports import export, moodle
 from betahat.course.folder import Course
 from betahat.errors import DataError
 
@@ -129,6 +130,44 @@ def test_moodle_keeps_awkward_text_as_text(categories):
     assert len(ElementTree.fromstring(base64.b64decode(file.text)).findall("{*}circle")) == 2
 
 
+@pytest.mark.parametrize("problem", bank.problems(), ids=str)
+def test_no_feedback_in_a_gap_needs_mathjax(problem):
+    for seed in range(3):
+        for _, _, body in GAP.findall(moodle.cloze(problem.draw(seed))):
+            for alternative in re.split(r"(?<!\\)~", body):
+                _, *feedback = re.split(r"(?<!\\)#", alternative, maxsplit=1)
+                assert not re.search(r"\\[^#}]|\$\$", "".join(feedback))
+
+
+def as_filtered(markup):
+    """What Moodle's emoticon filter reads: all but nolink spans and preformatted text."""
+    return re.sub(r'<span class="nolink">.*?</span>|<pre.*?</pre>', "|", markup, flags=re.DOTALL)
+
+
+def test_moodle_finds_no_emoticon_and_students_read_the_same(course):
+    (path,) = export(course, "faces", "moodle", ["faces"])
+    questions = ElementTree.parse(path).getroot()
+    cloze, essay = (questions.find(f"question[@type='{kind}']") for kind in ("cloze", "essay"))
+    text = cloze.findtext("questiontext/text")
+    in_gaps = [
+        html.unescape(piece).replace(r"\}", "}").replace(r"\#", "#")
+        for _, _, body in GAP.findall(text)
+        for piece in re.split(r"(?<!\\)[~#]", body)
+        if "log" in piece
+    ]
+    fields = ("questiontext", "generalfeedback", "graderinfo")
+    pieces = [GAP.sub("", text), *in_gaps, *(essay.findtext(f"{name}/text") for name in fields)]
+    assert len(pieces) == 7
+    for piece in pieces:
+        assert not re.search(r"\([ynh]\)|:\)|;-\)", as_filtered(piece))
+        assert "log(y) {f(n)} >-) :)" in words(piece)
+        # MathJax's filter would escape a tag between braces, and a tag in a formula breaks it.
+        assert not re.search(r"\{[^}]*<[^}]*\}|\\\((?:(?!\\\)).)*<", piece)
+    page = BeautifulSoup(pieces[0], "html.parser")
+    assert r"\(\sqrt{g(h)}\)" in page.text and page.img["alt"] == "Of log(y)"
+    assert words(in_gaps[0]).endswith("√(g(h))")
+
+
 def test_variants_differ_from_each_other_and_from_the_homework(course):
     (path,) = export(course, "quiz", "moodle")
     first = path.read_bytes()
@@ -186,6 +225,12 @@ def asked(item):
     return item.findtext("{*}presentation/{*}material/{*}mattext")
 
 
+def canvas_score(item, answer):
+    """A student does as the question says, and Canvas rounds what she types."""
+    power = re.search(r"Multiply your answer by \\\(10\^\{(\d+)\}", words(asked(item)))
+    return qti_verdict(item, round(answer * 10 ** int(power[1] if power else 0), 4))[0]
+
+
 def test_qti_package_is_complete_and_hides_results(package, groups):
     manifest = ElementTree.fromstring(package["imsmanifest.xml"])
     files = {file.get("href") for file in manifest.findall(".//{*}file")}
@@ -214,7 +259,27 @@ def test_qti_marks_answers_worked_from_the_question(groups):
         assert len(item.findall(".//{*}varequal")) == 1
     for item in groups["3a"].findall("{*}item"):
         x = float(re.search(r"Take (\d\.\d+)", asked(item))[1])
-        assert [qti_verdict(item, v)[0] for v in (x / 1e7, -x / 1e7, 0)] == [100, 100, 0]
+        assert [canvas_score(item, v) for v in (x / 1e7, -x / 1e7, 0)] == [100, 100, 0]
+
+
+def test_canvas_can_be_given_every_answer_as_precisely_as_it_is_asked_for(course, capsys):
+    with zipfile.ZipFile(export(course, "small", "qti", ["small_numbers"])[0]) as archive:
+        (quiz,) = (name for name in archive.namelist() if re.fullmatch(r"(\w+)/\1.xml", name))
+        sections = ElementTree.fromstring(archive.read(quiz)).findall(".//{*}section/{*}section")
+    right_and_wrong = [  # for each part, from the figure in the question
+        lambda x: (float(f"{x / 1e4:.3g}"), 1.03 * x / 1e4),
+        lambda x: (round(x / 700, 6), x / 700 + 1e-5),
+        lambda x: (round(x) / 64, round(round(x) / 64, 4) + 1e-4),
+        lambda x: (float(f"{x / 70:.3g}"), 1.03 * x / 70),
+        lambda x: (x / 9 + 0.00099, x / 9 + 0.0012),
+    ]
+    for section, answers in zip(sections, right_and_wrong, strict=True):
+        for item in section.findall("{*}item"):
+            right, wrong = answers(float(re.search(r"Take (\d\.\d+)", asked(item))[1]))
+            assert (canvas_score(item, right), canvas_score(item, wrong)) == (100, 0)
+    scaled = [{"Multiply" in asked(item) for item in s.findall("{*}item")} for s in sections]
+    assert scaled == [{True}, {True}, {True}, {False}, {False}]
+    assert "1a Small numbers asks for its answer times 10^3" in capsys.readouterr().out
 
 
 def test_qti_choices_keep_their_text_and_reasons(groups):

@@ -15,6 +15,7 @@ from betahat.course import bank
 from betahat.course.bank import least_squares
 from betahat.course.exports import export
 from betahat.course.exports.papers import Paper
+from betahat.course.exports.tables import Quantile, as_quantile
 from betahat.course.folder import Course
 from betahat.course.practice import practice_draws
 from betahat.errors import DataError
@@ -98,6 +99,11 @@ def test_tables_hold_the_unusual_quantiles_that_a_question_needs(printed, sittin
     for row in (df - 2, df, df + 2):
         assert lookup(tables, "Quantiles of t", row, 0.99375) == round(stats.t.ppf(0.99375, row), 3)
         assert lookup(tables, "0.9 quantile", row, 14) == round(stats.f.ppf(0.9, 14, row), 3)
+
+
+def test_a_quantile_is_recognised_as_older_scipy_computes_it_and_a_near_miss_is_not():
+    assert Quantile(1 / 160, 172, None) in as_quantile(stats.t.isf((1 + 4e-10) / 160, 172))
+    assert list(as_quantile(stats.t.isf((1 + 1e-7) / 160, 172))) == []
 
 
 def test_a_second_export_changes_nothing(printed, tmp_path):

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+
+import pandas as pd
 
 from betahat.course.student.seating import id_key
 from betahat.errors import DataError, listed, unknown_name
@@ -23,7 +25,10 @@ FIRST_NAMES = "first name, given name, förnamn, nome, voornaam"
 LAST_NAMES = "last name, surname, family name, efternamn, apelido, sobrenome, achternaam"
 WHOLE_NAMES = "name, full name, student name, student, namn, nome completo, naam"
 CANVAS_COLUMNS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
-NOT_STUDENTS = ("Points Possible", "Student, Test", "")  # rows of a Canvas export
+NOT_STUDENTS = ("Points Possible", "Student, Test", "")  # rows of a Canvas export in English
+TEST_LOGIN = "[0-9a-f]{40}"  # in any language, the login of Canvas's test student is a hash
+# As in `ID number (SIS)`. Canvas puts a number in brackets after the name of an assignment.
+SUFFIX = re.compile(r"\s*[(\[](?!\d+\))[^()\[\]]*[)\]]$")
 MANGLED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -43,10 +48,48 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def headed(headings: str, by_letters: Mapping[str, str]) -> str:
-    """What is filed under the first of the headings to have anything."""
-    found = (by_letters.get(letters(heading)) for heading in headings.split(","))
-    return next(filter(None, found), "")
+def headed(headings: str, columns: Sequence[str]) -> list[list[str]]:
+    """For each heading that is in use, its columns: as it stands, or else with a suffix."""
+    found = []
+    for heading in map(letters, headings.split(",")):
+        exact = [name for name in columns if letters(name) == heading]
+        found.append(exact or [n for n in columns if letters(SUFFIX.sub("", n)) == heading])
+    return list(filter(None, found))
+
+
+def first_filled(row: Mapping[str, str], columns: list[list[str]]) -> str:
+    return next((row[name] for names in columns for name in names if row[name]), "")
+
+
+def is_canvas(table: pd.DataFrame) -> bool:
+    named = "Student" in table or {"LastName", "FirstName"} <= set(table)
+    return named and {"ID", "SIS Login ID", "Section"} <= set(table)
+
+
+def canvas_students(table: pd.DataFrame) -> pd.DataFrame:
+    """The real students of a Canvas export, under the columns that its import takes."""
+    if "Student" not in table:
+        names = table["LastName"] + ", " + table["FirstName"]
+        table = table.assign(Student=names.str.strip(", "))
+    if "SIS User ID" not in table:
+        table = table.assign(**{"SIS User ID": ""})
+    # The rows of points and of posting policies come before anyone who has an ID.
+    begun = table[["ID", "SIS User ID", "SIS Login ID"]].ne("").any(axis=1).cummax()
+    made_up = table["Student"].isin(NOT_STUDENTS) | table["SIS Login ID"].str.fullmatch(TEST_LOGIN)
+    return table[begun & ~made_up]
+
+
+def column_of_ids(table: pd.DataFrame, canvas: bool) -> str:
+    # No student knows the `ID` that Canvas has for her.
+    passed_over = ("ID", "Student") if canvas else ()
+    filled = [name for name in table if name not in passed_over and table[name].ne("").any()]
+    best = next(iter(headed(IDS, filled)), [])
+    if len(best) != 1:
+        raise DataError(
+            f"Which of {listed(best or table)} holds the IDs that students will type? Head that "
+            "column `student id`, or name it with --id-column."
+        )
+    return best[0]
 
 
 def require_whole(student: str, path: Path) -> None:
@@ -60,31 +103,27 @@ def require_whole(student: str, path: Path) -> None:
 def read_roster(path: Path, id_column: str | None = None) -> tuple[Roster, str]:
     """The students in the file, and the name of the column that their IDs came from."""
     table = read(path, as_text=True)
-    canvas = {"Student", "ID", "Section"} <= set(table) and "SIS Login ID" in table
-    if canvas:
-        table = table[~table["Student"].isin(NOT_STUDENTS)]
+    if canvas := is_canvas(table):
+        table = canvas_students(table)
+    if table.empty:
+        raise DataError(f"`{path}` lists no students. Export it again once they are enrolled.")
     if len(table) > LARGEST_CLASS:
         raise DataError(f"The roster has {len(table)} rows, and the limit is {LARGEST_CLASS}.")
-    columns = {letters(name): name for name in table if table[name].ne("").any()}
     if id_column is None:
-        id_column = headed(IDS, columns)
-        if not id_column:
-            raise DataError(
-                f"Which of {listed(table)} holds the IDs that students will type? Head that "
-                "column `student id`, or name it with --id-column."
-            )
+        id_column = column_of_ids(table, canvas)
     elif id_column not in table:
         raise unknown_name("column in the roster", id_column, table)
 
+    others = [name for name in table if name != id_column]
+    details = [headed(kind, others) for kind in (FIRST_NAMES, LAST_NAMES, WHOLE_NAMES, EMAILS)]
     roster: Roster = {}
     for row in table.to_dict("records"):
-        cells = {letters(name): cell for name, cell in row.items() if name != id_column}
-        first, last = headed(FIRST_NAMES, cells), headed(LAST_NAMES, cells)
+        first, last, whole, email = (first_filled(row, columns) for columns in details)
         student = Student(
             row[id_column],
-            f"{first} {last}".strip() or headed(WHOLE_NAMES, cells),
-            headed(EMAILS, cells),
-            [row.get(name, "") for name in CANVAS_COLUMNS] if canvas else None,
+            f"{first} {last}".strip() or whole,
+            email,
+            [row[name] for name in CANVAS_COLUMNS] if canvas else None,
         )
         if not student.id:
             raise DataError(

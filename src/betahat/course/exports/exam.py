@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 import numpy as np
 
 from betahat.course import storage
 from betahat.course.checking import outline
+from betahat.course.draws import Draw
 from betahat.course.exports import papers, tables
+from betahat.course.exports.papers import ExamDraw
 from betahat.course.exports.selection import names_for, total
 from betahat.course.folder import Course
 from betahat.course.formula import names_in, parse
 from betahat.course.handout import ROWS_SHOWN, points_text
 from betahat.course.issuing import checked_problems
-from betahat.course.parts import Data, Decision, Number
+from betahat.course.parts import Decision, Number
 from betahat.course.practice import published
 from betahat.course.problem import Problem, Question
 from betahat.errors import DataError, listed
@@ -24,6 +26,12 @@ from betahat.errors import DataError, listed
 MOST_MARKS = 60  # about two hours
 RESIT_DRAWS = 20
 NEED_A_COMPUTER = ("data", "function")
+
+
+class Exam(TypedDict):
+    chosen: list[str]
+    main: list[ExamDraw]
+    resit: list[ExamDraw]
 
 
 def needs_computer(part: object, left_out: set[str]) -> bool:
@@ -36,7 +44,7 @@ def needs_computer(part: object, left_out: set[str]) -> bool:
     return "_tail(" in source or not left_out.isdisjoint(names_in(parse(source)))
 
 
-def on_paper(problem: Problem, seed: int, unlike: Sequence[Data]) -> Data:
+def on_paper(problem: Problem, seed: int, unlike: Sequence[Draw]) -> ExamDraw:
     """A draw with only the parts that a calculator and tables can do, which may be none."""
     asked: list[Question] = []
 
@@ -53,21 +61,21 @@ def on_paper(problem: Problem, seed: int, unlike: Sequence[Data]) -> Data:
     too_long = question.data is not None and len(question.data) > ROWS_SHOWN
     possible = problem.skill not in NEED_A_COMPUTER and not too_long
     parts = [part for part in draw["parts"] if possible and part["name"] not in left_out]
-    return draw | {"parts": parts, "derived": [float(v) for v in question.derived.values()]}
+    return {**draw, "parts": parts, "derived": [float(v) for v in question.derived.values()]}
 
 
-def shared_answers(one: Data, other: Data) -> tuple[int, int]:
+def shared_answers(one: Draw, other: Draw) -> tuple[int, int]:
     """How many numbers, and how many choices, a student could carry from one draw to the other."""
     numbers = choices = 0
     for first, second in zip(one["parts"], other["parts"], strict=True):
-        if first["kind"] == "number":
+        if first["kind"] == "number" and second["kind"] == "number":
             numbers += abs(first["key"] - second["key"]) <= first["tolerance"] + second["tolerance"]
-        elif first["kind"] == "choice":
+        elif first["kind"] == "choice" and second["kind"] == "choice":
             choices += first["options"][first["key"]] == second["options"][second["key"]]
     return numbers, choices
 
 
-def resit_of(course: Course, name: str, problem: Problem, main: Data) -> Data:
+def resit_of(course: Course, name: str, problem: Problem, main: Draw) -> ExamDraw:
     seeds = (course.seed("export", "resit", name, problem, i) for i in range(RESIT_DRAWS))
     public = published(problem)
     draws = (on_paper(problem, seed, public) for seed in seeds)
@@ -95,7 +103,7 @@ def sample(marks: dict[Problem, float], kept: set[str], order: np.random.Generat
     return taken
 
 
-def set_exam(course: Course, name: str, names: Sequence[str]) -> dict[str, Any]:
+def set_exam(course: Course, name: str, names: Sequence[str]) -> Exam:
     problems = checked_problems(course, names)
     draws = {p: on_paper(p, course.seed("export", "exam", name, p), published(p)) for p in problems}
     marks = {problem: total(draw["parts"]) for problem, draw in draws.items() if draw["parts"]}
@@ -118,7 +126,7 @@ def write(course: Course, name: str, chosen: Sequence[str] | None) -> Iterator[P
     folder = course.path / "exports" / f"{name}-exam"
     record = folder / "exam.json"
     if record.exists():
-        content = storage.read_json(record)
+        content = cast(Exam, storage.read_json(record))
         if chosen and names_for(course, name, chosen) != content["chosen"]:
             raise DataError(
                 f"`{folder}` holds an exam on other problems, which may have been printed. Give "
@@ -137,8 +145,8 @@ def write(course: Course, name: str, chosen: Sequence[str] | None) -> Iterator[P
         marks = points_text(total(draw["parts"]))
         print(f"  {number}. {draw['title']} ({draw['problem']}, {marks})")
     pages = {"tables.html": tables.booklet([*content["main"], *content["resit"]])}
-    for sitting in ("main", "resit"):
-        paper = papers.Paper(name, sitting, content[sitting])
+    for sitting, draws in (("main", content["main"]), ("resit", content["resit"])):
+        paper = papers.Paper(name, sitting, draws)
         pages[f"{sitting}.html"] = paper.questions()
         pages[f"{sitting}-mark-scheme.html"] = paper.mark_scheme()
     for file, page in sorted(pages.items()):

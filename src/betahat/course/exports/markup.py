@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -13,7 +13,8 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from betahat.course import figure
-from betahat.course.parts import Data
+from betahat.course.draws import Columns, Draw, NumberPart, Target, WrittenPart
+from betahat.course.exports.plain_maths import plain_maths
 from betahat.course.student.seating import fingerprint
 
 VARIANTS = 30
@@ -31,18 +32,23 @@ def mathjax(latex: str, options: dict[str, Any]) -> str:
     return f"$${escape(latex)}$$" if options["display_mode"] else rf"\({escape(latex)}\)"
 
 
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-MARKDOWN.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=mathjax)
+def parser(maths: Callable[[str, dict[str, Any]], str]) -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return markdown.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=maths)
 
 
-def html(markdown: str) -> str:
-    rendered = MARKDOWN.render(markdown).replace("<table>", TABLE)
+FOR_MATHJAX = parser(mathjax)
+WITHOUT_MATHJAX = parser(lambda latex, _: plain_maths(latex))
+
+
+def html(markdown: str, style: MarkdownIt = FOR_MATHJAX) -> str:
+    rendered = style.render(markdown).replace("<table>", TABLE)
     return rendered.replace('<div class="math block">', '<div style="overflow-x: auto">')
 
 
-def inline(markdown: str) -> str:
+def inline(markdown: str, style: MarkdownIt = FOR_MATHJAX) -> str:
     """As `html`, but a single paragraph stays on the line of its button."""
-    rendered = html(markdown).strip()
+    rendered = html(markdown, style).strip()
     alone = rendered.count("<p>") == 1 and rendered.startswith("<p>") and rendered.endswith("</p>")
     return rendered[3:-4] if alone else rendered
 
@@ -53,16 +59,17 @@ def decimal(value: float, tolerance: float, spare: int = 3) -> str:
     return np.format_float_positional(round(value, places) + 0.0, trim="-")
 
 
-def accepted(part: Data) -> list[Data]:
+def accepted(part: NumberPart) -> list[Target]:
     """The key of a numerical part and its alternatives, each a value with a tolerance."""
-    return [{"value": part["key"], "tolerance": part["tolerance"]}, *part["also"]]
+    key = Target(value=part["key"], tolerance=part["tolerance"], formula=part["formula"])
+    return [key, *part["also"]]
 
 
-def data_rows(data: Data) -> Iterable[Iterable[str]]:
+def data_rows(data: Columns) -> Iterable[Iterable[str]]:
     return ([escape(str(cell)) for cell in row] for row in zip(*data.values(), strict=True))
 
 
-def data_html(data: Data) -> str:
+def data_html(data: Columns) -> str:
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in data)
     rows = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in data_rows(data))
     code = escape(f"import pandas as pd\ndata = pd.DataFrame({data!r})", quote=False)
@@ -72,12 +79,12 @@ def data_html(data: Data) -> str:
     )
 
 
-def pictures(draw: Data) -> dict[str, str]:
+def pictures(draw: Draw) -> dict[str, str]:
     """The draw's plots as SVG files, by name."""
     return {f"plot-{fingerprint(svg)}.svg": svg for svg in map(figure.svg, draw["plots"])}
 
 
-def stem(draw: Data, folder: str) -> str:
+def stem(draw: Draw, folder: str) -> str:
     """The text, data and plots. `folder` is how the platform spells the place of the pictures."""
     images = (
         f'<img src="{folder}/plot-{fingerprint(figure.svg(plot))}.svg" alt="{escape(plot["alt"])}"'
@@ -88,34 +95,35 @@ def stem(draw: Data, folder: str) -> str:
     return html(draw["text"]) + data + (f"<p>{' '.join(images)}</p>" if draw["plots"] else "")
 
 
-def varying(draws: Sequence[Data]) -> set[str]:
+def varying(draws: Sequence[Draw]) -> set[str]:
     """The numerical parts whose key in one draw says little about the key in another."""
-    names = set()
-    for position, part in enumerate(draws[0]["parts"]):
-        if part["kind"] == "number":
-            keys = Counter(round(draw["parts"][position]["key"], 9) for draw in draws)
-            if max(keys.values()) <= len(draws) / 2:
-                names.add(part["name"])
-    return names
+    numbers = [part for draw in draws for part in draw["parts"] if part["kind"] == "number"]
+    keys = Counter((part["name"], round(part["key"], 9)) for part in numbers)
+    steady = {name for (name, _), count in keys.items() if count > len(draws) / 2}
+    return {part["name"] for part in numbers} - steady
 
 
-def part_alone(draw: Data, position: int, folder: str, told: set[str]) -> str:
+def unit(part: NumberPart) -> str:
+    return "%" if part["percent"] else ""
+
+
+def part_alone(draw: Draw, position: int, folder: str, told: set[str]) -> str:
     """One part as a whole question. It may build on earlier parts, so they are set out first,
     with the results of those named in `told`."""
     steps = []
     for part in draw["parts"][:position]:
         if part["kind"] != "function":
             result = ""
-            if part["name"] in told:
+            if part["kind"] == "number" and part["name"] in told:
                 value = decimal(part["key"], part["tolerance"], spare=1)
-                result = f" <strong>Result: {value}{'%' * part['percent']}</strong>"
+                result = f" <strong>Result: {value}{unit(part)}</strong>"
             steps.append(f"<li>{inline(part['prompt'])}{result}</li>")
     earlier = f"<p>Earlier steps, which you do not answer here:</p><ol>{''.join(steps)}</ol>"
     prompt = html(f"**Your question.** {draw['parts'][position]['prompt']}")
     return stem(draw, folder) + (earlier if steps else "") + prompt
 
 
-def rubric(part: Data) -> str:
+def rubric(part: WrittenPart) -> str:
     lines = "".join(f"- {row['criterion']} ({row['points']:g})\n" for row in part["rubric"])
     return f"Marks go to:\n\n{lines}"
 

@@ -8,12 +8,13 @@ from fractions import Fraction
 from html import escape
 from xml.etree.ElementTree import Element
 
+from betahat.course.draws import ChoicePart, Draw, NumberPart, Target
 from betahat.course.exports import markup
-from betahat.course.exports.markup import VARIANTS, add, decimal, html, inline
+from betahat.course.exports.emoticons import without_emoticons
+from betahat.course.exports.markup import VARIANTS, WITHOUT_MATHJAX, add, decimal, html, inline
 from betahat.course.exports.selection import total, variants
 from betahat.course.folder import Course
 from betahat.course.handout import points_text
-from betahat.course.parts import Data
 from betahat.course.problem import Problem
 
 FOLDER = "@@PLUGINFILE@@"
@@ -21,48 +22,54 @@ LIKE_A_GAP = re.compile(r"\{(?=\d*:|#)")
 
 
 def outside_gap(text: str) -> str:
-    """HTML in which Moodle will find no gap, such as {1:NUMERICAL:=2}, that we did not put."""
-    return LIKE_A_GAP.sub("&#123;", text)
+    """HTML in which Moodle will find no emoticon, and no gap such as {1:NUMERICAL:=2}."""
+    return LIKE_A_GAP.sub("&#123;", without_emoticons(text))
 
 
-def inside_gap(markdown: str) -> str:
-    """Text for a gap, where ~ # and } are syntax, and Moodle decodes entities once."""
-    text = escape(outside_gap(inline(markdown)).replace("~", "&#126;"), quote=False)
+def inside_gap(text: str) -> str:
+    """HTML for a gap, where ~ # and } are syntax, and Moodle decodes entities once."""
+    text = escape(outside_gap(text).replace("~", "&#126;"), quote=False)
     text = text.replace("#", r"\#").replace("}", r"\}")
     return f"{text} " if text.endswith("\\") else text
 
 
-def within(target: Data) -> str:
+def feedback(message: str) -> str:
+    """Moodle shows a gap's feedback in a popover, which MathJax never typesets."""
+    return f"#{inside_gap(inline(message, WITHOUT_MATHJAX))}"
+
+
+def within(target: Target) -> str:
     tolerance = target["tolerance"]
     return f"{decimal(target['value'], tolerance)}:{decimal(tolerance, tolerance)}"
 
 
-def gap(part: Data, weight: int) -> str:
+def gap(part: NumberPart | ChoicePart, weight: int) -> str:
     if part["kind"] == "number":
         answers = [f"={within(target)}" for target in markup.accepted(part)]
-        answers += [f"%0%{within(m)}#{inside_gap(m['message'])}" for m in part["mistakes"]]
-        return f"{{{weight}:NUMERICAL:{'~'.join(answers)}}}{' %' * part['percent']}"
-    reasons = {m["value"]: f"#{inside_gap(m['message'])}" for m in part["mistakes"]}
+        answers += [f"%0%{within(m)}{feedback(m['message'])}" for m in part["mistakes"]]
+        return f"{{{weight}:NUMERICAL:{'~'.join(answers)}}} {markup.unit(part)}".rstrip()
+    reasons = {m["value"]: feedback(m["message"]) for m in part["mistakes"]}
+    options = (inside_gap(inline(option)) for option in part["options"])
     answers = [
-        f"{'=' if position == part['key'] else '%0%'}{inside_gap(text)}{reasons.get(position, '')}"
-        for position, text in enumerate(part["options"])
+        f"{'=' if position == part['key'] else '%0%'}{option}{reasons.get(position, '')}"
+        for position, option in enumerate(options)
     ]
     # Buttons, because maths is not typeset in a drop-down list.
     return f"{{{weight}:MULTICHOICE_V:{'~'.join(answers)}}}"
 
 
-def self_marking(draw: Data) -> list[Data]:
-    return [part for part in draw["parts"] if part["kind"] in ("number", "choice")]
+def self_marking(draw: Draw) -> list[NumberPart | ChoicePart]:
+    return [part for part in draw["parts"] if part["kind"] == "number" or part["kind"] == "choice"]
 
 
-def weights(parts: Sequence[Data]) -> list[int]:
+def weights(parts: Sequence[NumberPart | ChoicePart]) -> list[int]:
     """The points in proportion, as the whole numbers that a gap must have."""
     points = [Fraction(part["points"]).limit_denominator(100) for part in parts]
     scale = math.lcm(*(share.denominator for share in points))
     return [int(share * scale) for share in points]
 
 
-def cloze(draw: Data) -> str:
+def cloze(draw: Draw) -> str:
     parts = self_marking(draw)
     pieces = [outside_gap(markup.stem(draw, FOLDER))]
     if any(part["kind"] == "number" for part in parts):
@@ -80,7 +87,11 @@ def add_category(quiz: Element, *path: str) -> None:
     add(add(quiz, "question", type="category"), "category/text", names)
 
 
-def add_question(quiz: Element, kind: str, name: str, text: str, draw: Data) -> Element:
+def add_html(question: Element, field: str, markdown: str) -> None:
+    add(add(question, field, format="html"), "text", without_emoticons(html(markdown)))
+
+
+def add_question(quiz: Element, kind: str, name: str, text: str, draw: Draw) -> Element:
     question = add(quiz, "question", type=kind)
     add(question, "name/text", name)
     body = add(question, "questiontext", format="html")
@@ -88,19 +99,21 @@ def add_question(quiz: Element, kind: str, name: str, text: str, draw: Data) -> 
     for file, svg in markup.pictures(draw).items():
         content = b64encode(svg.encode()).decode()
         add(body, "file", content, name=file, path="/", encoding="base64")
-    add(add(question, "generalfeedback", format="html"), "text", html(draw["solution"]))
+    add_html(question, "generalfeedback", draw["solution"])
     return question
 
 
-def add_essays(quiz: Element, draws: Sequence[Data], position: int) -> None:
+def add_essays(quiz: Element, draws: Sequence[Draw], position: int) -> None:
     told = markup.varying(draws)
     for number, draw in enumerate(draws, start=1):
-        part, text = draw["parts"][position], markup.part_alone(draw, position, FOLDER, told)
+        part = draw["parts"][position]
+        assert part["kind"] == "written"
+        text = without_emoticons(markup.part_alone(draw, position, FOLDER, told))
         question = add_question(quiz, "essay", f"{draw['title']}, written {number:02}", text, draw)
         add(question, "defaultgrade", f"{part['points']:g}")
         add(question, "responseformat", "editor")
         add(question, "responsefieldlines", 10)
-        add(add(question, "graderinfo", format="html"), "text", html(markup.rubric(part)))
+        add_html(question, "graderinfo", markup.rubric(part))
 
 
 def question_bank(course: Course, name: str, problems: Sequence[Problem]) -> bytes:

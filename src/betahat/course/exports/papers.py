@@ -8,13 +8,13 @@ from importlib import resources
 
 from betahat.course import figure
 from betahat.course.assignment import Assignment, label, shown
+from betahat.course.draws import Draw, DrawnPart, Target
 from betahat.course.exports import markup
 from betahat.course.exports.markup import decimal
 from betahat.course.exports.selection import total
 from betahat.course.formula import names_in
 from betahat.course.handout import points_text
 from betahat.course.pages import html_table
-from betahat.course.parts import Data
 from betahat.course.student.seating import fingerprint
 from betahat.show.html import markdown_to_html, page
 
@@ -38,6 +38,10 @@ method applied to the candidate's own earlier answers. The slips listed earn not
 """
 
 
+class ExamDraw(Draw):
+    derived: list[float]  # the steps that no part asks for, such as a quantile to look up
+
+
 def printable(title: str, footer: str, body: str) -> str:
     """A page with the print style. `footer` must be plain: it goes into the style sheet."""
     style = resources.files(__package__).joinpath("print.css").read_text(encoding="utf-8")
@@ -45,7 +49,7 @@ def printable(title: str, footer: str, body: str) -> str:
     return page(title, f"<style>{style}</style>\n{body}")
 
 
-def stem(number: int, title: str, marks: float, draw: Data) -> str:
+def stem(number: int, title: str, marks: float, draw: Draw) -> str:
     heading = f'{number}. {escape(title)} <span class="marks">{points_text(marks)}</span>'
     pieces = [f"<h2>{heading}</h2>", markdown_to_html(draw["text"])]
     if draw["data"]:
@@ -56,32 +60,35 @@ def stem(number: int, title: str, marks: float, draw: Data) -> str:
     return f'<div class="stem">{"".join(pieces)}</div>'
 
 
-def part_html(name: str, points: float, prompt: str, beneath: str) -> str:
+def part_html(name: str, part: DrawnPart, beneath: str) -> str:
+    prompt, points = part["prompt"], part["points"]
     return (
         f'<div class="part"><b>{name}</b><div>{markdown_to_html(prompt)}{beneath}</div>'
         f'<span class="points">[{points:g}]</span></div>'
     )
 
 
-def room_to_answer(part: Data, points: float) -> str:
+def room_to_answer(part: DrawnPart) -> str:
     if part["kind"] == "number":
-        return f'<div class="answer">Answer{" (%)" * part["percent"]}</div>'
+        return f'<div class="answer">{"Answer (%)" if part["percent"] else "Answer"}</div>'
     if part["kind"] == "written":
-        return '<div class="line"></div>' * max(round(LINES_PER_MARK * points), 4)
+        return '<div class="line"></div>' * max(round(LINES_PER_MARK * part["points"]), 4)
+    assert part["kind"] == "choice"  # a paper has no function parts
     options = map(markdown_to_html, part["options"])
     return "".join(f'<div class="option"><div>{option}</div></div>' for option in options)
 
 
-def with_range(target: Data) -> str:
+def with_range(target: Target) -> str:
     value, tolerance = target["value"], target["tolerance"]
     low, middle, high = (decimal(value + side * tolerance, tolerance, 1) for side in (-1, 0, 1))
     return f"**{middle}**" if low == high or tolerance < 1e-8 else f"**{middle}** ({low} to {high})"
 
 
-def marking_notes(part: Data, labels: dict[str, str]) -> str:
+def marking_notes(part: DrawnPart, labels: dict[str, str]) -> str:
     """The key, what it may follow from, and the typical slips, in Markdown."""
     if part["kind"] == "written":
         return markup.rubric(part)
+    assert part["kind"] != "function"  # a paper has none
     if part["kind"] == "choice":
         key, slips = f"**Box {part['key'] + 1}**: {part['options'][part['key']]}", []
     else:
@@ -99,7 +106,7 @@ def marking_notes(part: Data, labels: dict[str, str]) -> str:
 class Paper:
     name: str
     sitting: str
-    draws: Sequence[Data]
+    draws: Sequence[Draw]
 
     @property
     def heading(self) -> str:
@@ -126,17 +133,14 @@ class Paper:
         )
 
     def questions(self) -> str:
-        """Built from what `shown` lets through, so that no key can reach it."""
         body = [self.cover()]
         for question, draw in enumerate(self.draws):
-            public, points = shown(draw), [part["points"] for part in draw["parts"]]
             body += [
                 '<section class="question">',
-                stem(question + 1, draw["title"], sum(points), public),
+                stem(question + 1, draw["title"], total(draw["parts"]), draw),
             ]
-            for position, (part, most) in enumerate(zip(public["parts"], points, strict=True)):
-                room = room_to_answer(part, most)
-                body.append(part_html(label(question, position), most, part["prompt"], room))
+            for position, part in enumerate(draw["parts"]):
+                body.append(part_html(label(question, position), part, room_to_answer(part)))
             body.append("</section>")
         body.append('<p class="end">End of the paper</p>')
         return printable(self.heading, self.heading, "\n".join(body))
@@ -150,6 +154,6 @@ class Paper:
             body.append(stem(question + 1, draw["title"], total(draw["parts"]), draw))
             for part in draw["parts"]:
                 notes = markdown_to_html(marking_notes(part, labels))
-                body.append(part_html(labels[part["name"]], part["points"], part["prompt"], notes))
+                body.append(part_html(labels[part["name"]], part, notes))
             body += ["<h3>Worked solution</h3>", markdown_to_html(draw["solution"])]
         return printable(title, title, f'<div class="scheme">{"".join(body)}</div>')

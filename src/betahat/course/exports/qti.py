@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 
 from betahat.course import storage
 from betahat.course.assignment import label
-from betahat.course.exports import markup
+from betahat.course.draws import Draw, DrawnPart, NumberPart
+from betahat.course.exports import canvas_numbers, markup
 from betahat.course.exports.markup import VARIANTS, add, decimal, html, inline
 from betahat.course.exports.selection import variants
 from betahat.course.folder import Course
-from betahat.course.parts import Data
 from betahat.course.problem import Problem
 from betahat.course.student.seating import fingerprint
 
@@ -39,7 +39,7 @@ def add_html(parent: Element, text: str) -> None:
     add(parent, "material/mattext", text, texttype="text/html")
 
 
-def add_response(presentation: Element, part: Data) -> None:
+def add_response(presentation: Element, part: DrawnPart) -> None:
     tag = "response_lid" if part["kind"] == "choice" else "response_str"
     response = add(presentation, tag, ident=RESPONSE, rcardinality="Single")
     if part["kind"] == "choice":
@@ -62,7 +62,7 @@ def add_condition(rules: Element, feedback: str | None = None) -> Element:
     return test
 
 
-def explanation(draw: Data, part: Data) -> str:
+def explanation(draw: Draw, part: DrawnPart) -> str:
     """Canvas gives full marks to every number that it lists, so the mistakes are named here."""
     lines = markup.rubric(part) if part["kind"] == "written" else ""
     if part["kind"] == "number":
@@ -73,7 +73,19 @@ def explanation(draw: Data, part: Data) -> str:
     return html(lines) + html(draw["solution"])
 
 
-def add_marking(item: Element, draw: Data, part: Data) -> None:
+def add_ranges(rules: Element, part: NumberPart, power: int) -> None:
+    """Full marks for the answers that are right, as they stand after Canvas has rounded them."""
+    for target in markup.accepted(part):
+        value = target["value"] * 10**power
+        margin = target["tolerance"] * 10**power + canvas_numbers.ROUNDING
+        either = add(add_condition(rules), "or")
+        add(either, "varequal", decimal(value, margin), respident=RESPONSE)
+        between = add(either, "and")
+        add(between, "vargte", decimal(value - margin, margin), respident=RESPONSE)
+        add(between, "varlte", decimal(value + margin, margin), respident=RESPONSE)
+
+
+def add_marking(item: Element, draw: Draw, part: DrawnPart, power: int) -> None:
     rules = add(item, "resprocessing")
     add(rules, "outcomes/decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
     feedback = {"general_fb": explanation(draw, part)}
@@ -85,33 +97,32 @@ def add_marking(item: Element, draw: Data, part: Data) -> None:
             add(add_condition(rules, f"{ident}_fb"), "varequal", ident, respident=RESPONSE)
         add(add_condition(rules), "varequal", FIRST_OPTION + part["key"], respident=RESPONSE)
     if part["kind"] == "number":
-        for target in markup.accepted(part):
-            value, tolerance = target["value"], target["tolerance"]
-            either = add(add_condition(rules), "or")
-            add(either, "varequal", decimal(value, tolerance), respident=RESPONSE)
-            between = add(either, "and")
-            add(between, "vargte", decimal(value - tolerance, tolerance), respident=RESPONSE)
-            add(between, "varlte", decimal(value + tolerance, tolerance), respident=RESPONSE)
+        add_ranges(rules, part, power)
     for name, text in feedback.items():
         add_html(add(add(item, "itemfeedback", ident=name), "flow_mat"), text)
 
 
-def add_group(root: Element, title: str, draws: Sequence[Data], position: int, ident: str) -> None:
-    points, told = f"{draws[0]['parts'][position]['points']:g}", markup.varying(draws)
+def add_group(root: Element, title: str, draws: Sequence[Draw], position: int, ident: str) -> None:
+    parts = [draw["parts"][position] for draw in draws]
+    points, told = f"{parts[0]['points']:g}", markup.varying(draws)
+    precision, power = "", 0
+    if numbers := [part for part in parts if part["kind"] == "number"]:
+        power = canvas_numbers.power_of_ten(numbers)
+        precision = markup.PRECISION + html(canvas_numbers.instruction(power))
+    if power:
+        print(f"{title} asks for its answer times 10^{power}, since Canvas keeps four decimals.")
     group = add(root, "section", ident=ident, title=title)
     selection = add(group, "selection_ordering/selection")
     add(selection, "selection_number", 1)
     add(selection, "selection_extension/points_per_item", points)
-    for number, draw in enumerate(draws, start=1):
-        part = draw["parts"][position]
+    for number, (draw, part) in enumerate(zip(draws, parts, strict=True), start=1):
         item = add(group, "item", ident=f"{ident}v{number}", title=f"{title} {number:02}")
         fields = {"question_type": TYPES[part["kind"]], "points_possible": points}
         add_fields(add(item, "itemmetadata"), fields)
         presentation = add(item, "presentation")
-        precision = markup.PRECISION if part["kind"] == "number" else ""
         add_html(presentation, markup.part_alone(draw, position, FOLDER, told) + precision)
         add_response(presentation, part)
-        add_marking(item, draw, part)
+        add_marking(item, draw, part, power)
 
 
 def settings(ident: str, name: str, points: float) -> Element:
@@ -154,7 +165,7 @@ def question_bank(course: Course, name: str, problems: Sequence[Problem]) -> byt
     add_fields(assessment, {"cc_maxattempts": 1})
     section = add(assessment, "section", ident="root_section")
     images: dict[str, str | bytes] = {}
-    points = 0
+    points = 0.0
     for question, problem in enumerate(problems):
         for position, part in enumerate(problem.draw(0)["parts"]):
             if part["kind"] == "function":

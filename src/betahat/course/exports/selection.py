@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from betahat.course.assignment import Assignment
 from betahat.course.checking import outline
+from betahat.course.draws import Draw, DrawnPart
 from betahat.course.folder import WEEK_NAMES, Course
-from betahat.course.parts import Data
 from betahat.course.practice import published
 from betahat.course.problem import WEEKS, Problem
 from betahat.errors import DataError
@@ -40,7 +40,7 @@ def names_for(course: Course, name: str, chosen: Sequence[str] | None) -> list[s
     )
 
 
-def variants(course: Course, problem: Problem, count: int, *purpose: object) -> list[Data]:
+def variants(course: Course, problem: Problem, count: int, *purpose: object) -> list[Draw]:
     """Draws that tell nothing about the homework's, or about those made for another purpose."""
     seeds = [course.seed("export", *purpose, problem, i) for i in range(count)]
     public = published(problem)
@@ -50,5 +50,5 @@ def variants(course: Course, problem: Problem, count: int, *purpose: object) -> 
     return draws
 
 
-def total(parts: Sequence[Data]) -> float:
+def total(parts: Sequence[DrawnPart]) -> float:
     return sum(part["points"] for part in parts)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from betahat.course.exports.papers import printable
-from betahat.course.parts import Data
+from betahat.course.exports.papers import ExamDraw, printable
 from betahat.show.html import markdown_to_html
 
 T_TAILS = (0.1, 0.05, 0.025, 0.01, 0.005)
@@ -18,6 +17,9 @@ T_ROWS = (*range(1, 101), 110, 120, 140, 160, 200, 250, 300, 500, 1000, math.inf
 F_ROWS = (*range(1, 46), 50, 55, 60, 70, 80, 90, 100, 120, 200, 500, math.inf)
 F_COLUMNS = range(1, 13)
 MOST_DF, MOST_NUMERATOR_DF = 1000, 30
+# How near a tail must be to 1 in a whole number. Before SciPy 1.17, a t quantile's tail is off by
+# up to 3e-10 of itself. So many F are tried that as much room would let in chance matches.
+T_PRECISION, F_PRECISION = 2e-9, 1e-10
 
 
 class Quantile(NamedTuple):
@@ -33,12 +35,13 @@ def as_quantile(value: float) -> Iterator[Quantile]:
     tails |= {q: stats.f.sf(value, q, df) for q in range(1, MOST_NUMERATOR_DF + 1)}
     for numerator_df, tail in tails.items():
         one_in = 1 / np.clip(tail, 1e-5, 1)
-        whole = (abs(one_in - one_in.round()) < 1e-10 * one_in) & (one_in > 4.5) & (one_in < 5000)
+        precision = F_PRECISION if numerator_df else T_PRECISION
+        whole = (abs(one_in.round() / one_in - 1) < precision) & (one_in > 4.5) & (one_in < 5000)
         for position in np.flatnonzero(whole):
             yield Quantile(1 / round(one_in[position]), int(df[position]), numerator_df)
 
 
-def looked_up(draws: Iterable[Data]) -> set[Quantile]:
+def looked_up(draws: Iterable[ExamDraw]) -> set[Quantile]:
     figures: set[float] = set()
     for draw in draws:
         figures.update(draw["derived"], (p["key"] for p in draw["parts"] if p["kind"] == "number"))
@@ -111,7 +114,7 @@ def chi_square_table() -> str:
     return section(heading, grid("ν", left_of(CHI_SQUARE_TAILS), rows, cells))
 
 
-def booklet(draws: Iterable[Data]) -> str:
+def booklet(draws: Iterable[ExamDraw]) -> str:
     needed = looked_up(draws)
     of_f = [quantile for quantile in needed if quantile.numerator_df]
     sections = [t_table([quantile for quantile in needed if not quantile.numerator_df])]
