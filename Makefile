@@ -1,8 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+LOWEST := .venv/lowest
+# `make lowest TESTS=tests` runs them all.
+TESTS ?= tests --ignore tests/site --ignore tests/publish --ignore tests/course/bank \
+	--ignore tests/course/test_look_up.py
+PYTEST := -m pytest --numprocesses auto --dist loadfile
 
-.PHONY: book pdf slides site test clean
+.PHONY: book pdf slides site test lowest clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build .
@@ -14,7 +19,11 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
+
+# Matplotlib 3.9 calls pyparsing by names that pyparsing has since deprecated.
+lowest: $(LOWEST)/installed
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/python $(PYTEST) -W ignore::pyparsing.PyparsingDeprecationWarning $(TESTS)
 
 clean:
 	rm -rf _build
@@ -22,4 +31,10 @@ clean:
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	touch $@
+
+$(LOWEST)/installed: requirements.txt pyproject.toml .ci/lowest.py
+	$(PYTHON) -m venv $(LOWEST)
+	$(PYTHON) .ci/lowest.py > $(LOWEST)/requirements.txt
+	$(LOWEST)/bin/python -m pip install --quiet --no-compile --requirement $(LOWEST)/requirements.txt
 	touch $@

@@ -1,5 +1,5 @@
-# Publishes the site, with the PDF and the slides. In the repository's settings, under Pages,
-# set the source to "GitHub Actions".
+# Tests the project, then publishes the site with the PDF and the slides. In the repository's
+# settings, under Pages, set the source to "GitHub Actions".
 name: Publish
 
 on:
@@ -17,12 +17,12 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -31,8 +31,12 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends pandoc latexmk texlive-xetex \
             texlive-fonts-recommended fonts-texgyre fonts-texgyre-math fonts-dejavu-core fonts-dejavu-extra
+      - name: Build the book and test it
+        run: .ci/run
       - run: make site
-      - uses: actions/upload-pages-artifact@v3
+      - name: Check that the site gives no homework away
+        run: .venv/bin/pytest tests/site/test_leaks.py
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/site
 
@@ -47,4 +51,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -1,0 +1,16 @@
+"""Print requirements.txt with each runtime dependency at the lowest version that we allow."""
+
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+extras = project["optional-dependencies"]
+needs = [*project["dependencies"], *extras["course"], *extras["notebooks"]]
+lowest = dict(need.split(">=") for need in needs)
+for line in (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines():
+    if line.partition("==")[0] not in lowest:
+        print(line)
+for name, version in lowest.items():
+    print(f"{name}=={version}")
