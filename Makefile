@@ -21,9 +21,8 @@ test: $(READY)
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
-# Matplotlib 3.9 calls pyparsing by names that pyparsing has since deprecated.
 lowest: $(LOWEST)/installed
-	OMP_NUM_THREADS=1 $(LOWEST)/bin/python $(PYTEST) -W ignore::pyparsing.PyparsingDeprecationWarning $(TESTS)
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/python $(PYTEST) $(TESTS)
 
 clean:
 	rm -rf _build

@@ -1,6 +1,8 @@
 """The notebooks that a student downloads."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -29,6 +31,28 @@ def test_notebook_runs_in_a_real_kernel_from_another_folder(chapter, site, tmp_p
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+def test_no_notebook_needs_the_lecturers_packages(chapter, site):
+    code = "\n".join(c.source for c in read_notebook(site, chapter).cells if c.cell_type == "code")
+    assert re.findall(r"(?:betahat|bh)(?:\.| import .*)(?:course|publish)\b", code) == []
+
+
+def test_every_module_of_the_wheel_imports_without_the_source(site, tmp_path):
+    with ZipFile(site / "notebooks" / "betahat-notebooks.zip") as archive:
+        (wheel,) = (name for name in archive.namelist() if name.endswith(".whl"))
+        with ZipFile(archive.open(wheel)) as library:
+            library.extractall(tmp_path)
+    program = (
+        "import betahat, importlib, pkgutil\n"
+        "for module in pkgutil.walk_packages(betahat.__path__, 'betahat.'):\n"
+        "    importlib.import_module(module.name)\n"
+        "import sys\n"
+        "print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('betahat')), sep='\\n')"
+    )
+    files = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert all(Path(file).is_relative_to(tmp_path) for file in files.splitlines())
+    assert "cli.py" in files
 
 
 def test_zip_holds_every_chapter_and_the_library_with_its_data(site, chapters):
