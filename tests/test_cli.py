@@ -104,3 +104,13 @@ def test_aligned_maths_and_tables():
     lines = "$$\n\\begin{aligned} a &= 1 \\\\ &= 2 \\end{aligned}\n$$\n\n| a |\n|---|\n| 1 |"
     names = Tags(markdown_to_html(lines)).names
     assert names.count("mtr") == 2 and "table" in names
+
+
+def test_a_report_that_fails_leaves_the_old_one(file, monkeypatch):
+    def disk_full(descriptor):
+        raise OSError("No space left on device")
+
+    file.with_name("r.html").write_text("The old report")
+    monkeypatch.setattr("os.fsync", disk_full)
+    assert main(["fit", "d.csv", "y ~ x", "--report", "r.html"]) == 1
+    assert file.with_name("r.html").read_text() == "The old report"

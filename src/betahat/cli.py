@@ -6,9 +6,11 @@ import re
 import sys
 import warnings
 from dataclasses import fields
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
+from betahat import files
 from betahat.errors import DataError, DataWarning
 from betahat.fit import ols
 from betahat.formula import NAME
@@ -64,6 +66,11 @@ def tell(message: str) -> None:
 
 
 def run_course(argv: list[str]) -> int:
+    if not (find_spec("betahat.course") and find_spec("filelock")):
+        raise DataError(
+            "This is the library without the lecturer's tools. To get them, run "
+            '`pip install ".[course]"` in the folder of the book\'s source.'
+        )
     from betahat.course.commands import main as course
 
     return course(argv) or 0
@@ -86,7 +93,7 @@ def run_fit(arguments: argparse.Namespace) -> None:
         if arguments.report:
             from betahat.show.report import report
 
-            arguments.report.write_text(report(fit, arguments.file.name), encoding="utf-8")
+            files.write(arguments.report, report(fit, arguments.file.name))
             print(f"\nThe report is in {arguments.report}")
 
 

@@ -59,9 +59,15 @@ class Classroom:
             os.chdir(before)
         return {"cells": cells}
 
+    def restart(self):
+        self.shell.reset()
+        for name in [name for name in sys.modules if name.split(".")[0] == "coursework"]:
+            del sys.modules[name]
+
     def sit(self, student, answers=None, *more):
         answers = self.right_answers(student) if answers is None else answers
         start = f"import coursework\nwork = coursework.start({json.dumps(student)})"
+        self.restart()
         given = [f'work.answer("{label}", {value!r})' for label, value in answers.items()]
         return self.execute(start, *given, *more)
 
@@ -79,6 +85,22 @@ class Classroom:
             writer = csv.DictWriter(file, rows[0], **style)
             writer.writeheader()
             writer.writerows(rows)
+
+    def enter(self, name, **cells):
+        """Type the same into every row of a sheet."""
+        self.fill_in(name, [row | cells for row in self.rows(name)])
+
+    def override(self, *lines):
+        """Add lines to overrides.csv, as in a text editor."""
+        with (self.sheets / "overrides.csv").open("a", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in lines)
+
+    def contents(self):
+        return {path: path.read_bytes() for path in self.path.rglob("*") if path.is_file()}
+
+    def feedback(self, student=""):
+        (page,) = self.sheets.glob(f"feedback/{student}*.html")
+        return page.read_text(encoding="utf-8")
 
     def grade(self, *arguments):
         self.run("grade", "quiz", *(arguments or [self.inbox]))
@@ -118,6 +140,6 @@ def room(issued, shell, tmp_path, monkeypatch):
     with zipfile.ZipFile(issued / "handouts" / "quiz.zip") as handout:
         handout.extractall(tmp_path, [n for n in handout.namelist() if "/coursework/" in n])
     monkeypatch.syspath_prepend(tmp_path / "quiz")
-    yield Classroom(tmp_path / "course", shell)
-    for name in [name for name in sys.modules if name.split(".")[0] == "coursework"]:
-        del sys.modules[name]
+    room = Classroom(tmp_path / "course", shell)
+    yield room
+    room.restart()

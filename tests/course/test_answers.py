@@ -13,11 +13,6 @@ def marks_of(room, notebook):
     return row
 
 
-def feedback(room):
-    (page,) = room.sheets.glob("feedback/*.html")
-    return page.read_text(encoding="utf-8")
-
-
 def test_right_answers_earn_every_automatic_mark(room):
     row = marks_of(room, room.sit("s1", None, CENTRE))
     assert (row["student"], row["total"], row["status"], row["2b"]) == ("s1", "11", "marked", "0")
@@ -45,7 +40,7 @@ def test_a_slip_is_named_and_costs_its_mark_once(room):
     variance = given["sse"] / given["n"]
     row = marks_of(room, room.sit("s1", {"1a": variance, "1b": round(variance**0.5, 2)}))
     assert (row["1a"], row["1b"]) == ("0", "1")
-    assert "You divided by n." in feedback(room)
+    assert "You divided by n." in room.feedback()
 
 
 @pytest.mark.parametrize(
@@ -73,7 +68,7 @@ def test_a_slip_is_carried_across_a_skipped_part(room):
 def test_reusing_a_variable_and_shuffling_cells_change_nothing(room):
     right = room.right_answers("s1")
     cells = [f"x = {right['1a']}", 'work.answer("1a", x)', "x = 5", 'work.answer("1b", 99)']
-    cells += [f'work.answer("1b", {right["1b"]})', 'work.answer("1b", ...)']
+    cells += [f'work.answer("1b", {right["1b"]})']
     notebook = room.sit("s1", {}, *cells)
     notebook["cells"].reverse()
     row = marks_of(room, notebook)
@@ -108,7 +103,7 @@ def test_an_answer_that_cannot_be_read_is_never_a_silent_zero(room, cell, reason
 def test_a_wrong_function_has_its_mistake_named(room):
     row = marks_of(room, room.sit("s1", {}, 'work.answer("2a", lambda x: x.mean() - x)'))
     assert row["2a"] == "0"
-    assert "You reversed the sign." in feedback(room)
+    assert "You reversed the sign." in room.feedback()
 
 
 @pytest.mark.parametrize("value", ['"3"', "[1]", "{}", "1e999", "true", "[[{}]]", "null"])

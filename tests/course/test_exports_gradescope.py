@@ -33,6 +33,7 @@ def marked(root, **user):
 
 def seen_at_once(results):
     assert results["visibility"] == "after_published" and "output" not in results
+    assert all(test["visibility"] != "hidden" for test in results["tests"])  # it hides the total
     return [test for test in results["tests"] if test["visibility"] == "visible"]
 
 
@@ -72,6 +73,7 @@ def test_nothing_seen_before_publishing_depends_on_being_right(room):
         ({"email": "alias@example.org", "name": "Not on the roster"}, 9),
         ({"email": "two@example.org", "name": "Bo"}, 0),
         ({"email": "alias@example.org", "name": "Bo Two"}, 0),
+        ({"email": "alias@example.org", "name": "Bo J. Two"}, 0),
     ],
 )
 def test_a_classmates_notebook_earns_nothing_and_says_why(room, user, score):
@@ -107,6 +109,6 @@ def test_the_script_runs_the_zips_own_marker_and_no_students_code(room):
     room.hand_in("quiz.ipynb", notebook)
     room.hand_in("json.py", code)
     run = subprocess.run(["bash", root / "run_autograder"], capture_output=True, text=True)
-    assert (run.stdout, run.stderr) == ("from the zip\n", "")
+    assert run.stdout.startswith("from the zip\nFor staff: marked.") and run.stderr == ""
     assert json.loads((root / "results" / "results.json").read_text())["score"] == 9
     assert not (root / "ran").exists()

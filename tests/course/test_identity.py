@@ -1,6 +1,8 @@
 """Whose work a file is, and files that cannot be marked."""
 
 import json
+import os
+import sys
 import zipfile
 
 import pytest
@@ -19,10 +21,6 @@ def zipped(room, files):
     texts = {n: c if isinstance(c, str | bytes) else json.dumps(c) for n, c in files.items()}
     path.write_bytes(storage.as_zip(texts))
     return path
-
-
-def decide(room, decision):
-    room.fill_in("review.csv", [row | {"decision": decision} for row in room.rows("review.csv")])
 
 
 def test_case_spaces_and_leading_zeros_do_not_count(room):
@@ -44,10 +42,10 @@ def test_a_mistyped_id_is_marked_on_its_own_numbers_and_held_until_resolved(room
     assert (row["total"], row["status"]) == ("9", "check")
     assert "nearest ID is AB123" in row["note"]
     assert room.rows("moodle.csv") == []
-    decide(room, "okk")
+    room.enter("review.csv", decision="okk")
     with pytest.raises(DataError, match="okk"):
         room.grade()
-    decide(room, "ab123")
+    room.enter("review.csv", decision="ab123")
     assert "AB132" not in room.grade()
     assert room.rows("moodle.csv") == [
         {"ID number": "AB123", "Email address": "b@x.test", "quiz": "9"}
@@ -63,7 +61,7 @@ def test_an_id_changed_half_way(room):
     row = room.grade()["s1"]
     assert (row["total"], row["status"]) == ("1", "check")
     assert "under another ID, s2" in row["note"]
-    decide(room, "ok")
+    room.enter("review.csv", decision="ok")
     row = room.grade()["s1"]
     assert (row["total"], row["status"]) == ("2", "marked")
 
@@ -109,7 +107,7 @@ def test_files_that_cannot_be_marked_get_a_reason_and_no_zero(room):
             json.dumps(room.sit("s4")).replace(room.assignment.issue, "x"),
             "another handout",
         ),
-        "new.ipynb": (json.dumps(room.sit("s5")).replace(r"format\": 1", r"format\": 2"), "newer"),
+        "new.ipynb": (json.dumps(room.sit("s5")).replace(r"format\": 2", r"format\": 3"), "newer"),
         "huge.ipynb": (" " * (uploads.LARGEST_FILE + 1), "limit"),
         "broken.zip": ("PK", "damaged"),
     }
@@ -223,3 +221,153 @@ def test_two_files_of_one_name_are_told_apart(room):
     room.hand_in("late/quiz.ipynb", room.sit("s1", {"1a": 1}))
     note = room.grade(room.inbox / "first", room.inbox / "late")["s1"]["note"]
     assert note.startswith("quiz.ipynb (last answered 20")
+
+
+def moodle(name, number, file="quiz.ipynb"):
+    return f"{name}_{number}_assignsubmission_file_/{file}"
+
+
+def statuses(marks):
+    return {student: row["status"] for student, row in marks.items()}
+
+
+@pytest.mark.parametrize("uploader", [moodle("Bo J. Ek", 9), "ekboj_88_9001_quiz.ipynb"])
+def test_a_middle_initial_neither_hides_a_borrowed_id_nor_raises_a_doubt(room, uploader):
+    room.enrol(ROSTER)
+    marks = room.grade(zipped(room, {uploader: room.sit("55501")}))
+    assert list(statuses(marks).values()) == ["not handed in", "check", "not handed in"]
+    assert room.grade(zipped(room, {uploader: room.sit("AB123")}))["AB123"]["status"] == "marked"
+
+
+def test_an_uploader_who_is_not_on_the_roster_is_a_doubt(room):
+    room.enrol(ROSTER)
+    row = room.grade(zipped(room, {moodle("Kim Lee", 9): room.sit("55501")}))["55501"]
+    assert row["status"] == "check" and "Handed in by Kim Lee" in row["note"]
+
+
+def test_a_file_named_for_one_student_and_worked_as_another(room):
+    room.enrol(ROSTER)
+    room.hand_in("AB123 homework.ipynb", room.sit("55501"))
+    assert room.grade()["55501"]["status"] == "check"
+
+
+def test_one_uploader_with_work_under_two_ids(room):
+    files = {moodle("Bo Ek", 9, f"{s}.ipynb"): room.sit(s) for s in ("s1", "s2")}
+    assert statuses(room.grade(zipped(room, files))) == {"s1": "check", "s2": "check"}
+
+
+def test_identical_files_under_two_names_are_decided_and_marked_apart(room):
+    notebook = room.sit("s1", room.right_answers("s1") | {"2b": "Because."})
+    room.hand_in("ann.ipynb", notebook)
+    assert room.grade(room.inbox, room.inbox)["s1"]["status"] == "awaiting written marks"
+    room.enter("written.csv", points="2")
+    assert room.grade()["s1"]["status"] == "marked"
+    room.hand_in("bob.ipynb", notebook)
+    assert statuses(room.grade()) == {"s1": "check"}
+    decisions = {"ann.ipynb": "ok", "bob.ipynb": "s2 own"}
+    rows = [row | {"decision": decisions[row["file"]]} for row in room.rows("review.csv")]
+    room.fill_in("review.csv", rows)
+    marks = room.grade()
+    assert statuses(marks) == {"s1": "marked", "s2": "awaiting written marks"}
+    assert (marks["s1"]["total"], marks["s2"]["3a"]) == ("11", "0")
+
+
+def test_a_decision_does_not_cover_a_doubt_that_arose_after_it(room):
+    room.enrol(ROSTER)
+    own, mistyped = room.sit("AB123", {"3a": 1}), room.sit("AB132")
+    room.hand_in("1.ipynb", mistyped)
+    room.grade()
+    room.enter("review.csv", decision="AB123")
+    assert room.grade()["AB123"]["status"] == "marked"
+    room.hand_in("2.ipynb", own)
+    assert room.grade()["AB123"]["status"] == room.grade()["AB123"]["status"] == "check"
+    first, second = room.rows("review.csv")
+    room.fill_in("review.csv", [first | {"decision": "ok"}, second])
+    marks = room.grade()
+    assert (marks["AB123"]["total"], marks["AB123"]["status"]) == ("9", "marked")
+    assert "AB132" not in marks
+
+
+def test_marks_entered_under_a_mistyped_id_follow_the_file(room):
+    room.enrol(ROSTER)
+    room.hand_in("1.ipynb", room.sit("AB132", room.right_answers("AB132") | {"2b": "So."}))
+    room.grade()
+    room.enter("written.csv", points="2")
+    room.override("AB132,penalty,3,Late")
+    room.grade()
+    room.enter("review.csv", decision="AB123")
+    assert room.grade()["AB123"]["total"] == "8"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        moodle(". Sukarno", 501),
+        ". Sukarno_501_assignsubmission_file_quiz.ipynb",
+        moodle("Sukarno .", 501, ".quiz.ipynb"),
+        ".quiz.ipynb",
+    ],
+)
+def test_a_name_that_begins_with_a_dot_is_not_clutter(room, name):
+    room.enrol("id,name\ns1,Sukarno\n")
+    clutter = [".DS_Store", "._quiz.ipynb", ".ipynb_checkpoints/quiz.ipynb", ".git/HEAD"]
+    marks = room.grade(zipped(room, {name: room.sit("s1")} | dict.fromkeys(clutter, "x")))
+    assert statuses(marks) == {"s1": "marked"}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "name", "number"),
+    [
+        ("anon_Ab3xZ", "", "Ab3xZ"),
+        ("LATE_anon_Ab3xZ", "", "Ab3xZ"),
+        ("group1_4417", "group1", "4417"),
+        ("ekbo_42", "ekbo", "42"),
+        ("ekbo_LATE_42", "ekbo", "42"),
+    ],
+)
+def test_canvas_names(room, prefix, name, number):
+    files = {f"{prefix}_5678901_hw.ipynb": room.sit("s1"), f"{prefix}_5678902_notes.pdf": "%PDF"}
+    assert {uploads.Upload(file, b"").uploader for file in files} == {("Canvas", name, number)}
+    assert statuses(room.grade(zipped(room, files))) == {"s1": "marked"}
+    assert room.rows("canvas.csv")[1]["ID"] == (number if name else "")
+
+
+@pytest.mark.parametrize("name", ["anon_Ab3xZ_5678901_hw.ipynb", moodle("Participant", 5)])
+def test_anonymous_marking_is_no_doubt_but_is_pointed_out(room, name, capsys):
+    room.enrol(ROSTER)
+    assert room.grade(zipped(room, {name: room.sit("417")}))["00417"]["status"] == "marked"
+    assert "could not be checked" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_latin_1_byte_in_a_name(room):
+    room.enrol(ROSTER)
+    room.hand_in(moodle(os.fsdecode(b"\xc5sa Lind"), 71), room.sit("417"))
+    assert room.grade()["00417"]["status"] == "marked"
+    room.hand_in(moodle(os.fsdecode(b"\xc5sa Lind"), 71), room.sit("55501"))
+    assert room.grade()["00417"]["status"] == "check"
+
+
+def test_a_student_who_types_a_star_is_not_the_whole_class(room):
+    room.hand_in("1.ipynb", room.sit("*"))
+    room.hand_in("2.ipynb", room.sit("s2"))
+    star, _ = room.grade()
+    room.override("*,total,0,")
+    with pytest.raises(DataError, match="For her alone"):
+        room.grade()
+    room.fill_in("overrides.csv", [{"student": star, "part": "total", "points": "0"}])
+    assert [row["total"] for row in room.grade().values()] == ["0", "9"]
+
+
+def test_moodle_gets_no_id_that_would_abort_its_import(room, capsys):
+    room.hand_in("1.ipynb", room.sit("417"))
+    room.hand_in("2.ipynb", room.sit("late1"))
+    room.grade()
+    said = capsys.readouterr().out
+    assert "ready to upload" not in said and "leading zero" in said and "grade to 13" in said
+    room.enrol(ROSTER)
+    room.grade()
+    room.enter("review.csv", decision="ok")
+    assert room.grade()["late1"]["status"] == "marked"
+    assert [row["ID number"] for row in room.rows("moodle.csv")] == ["00417"]
+    assert "`late1`" in capsys.readouterr().out

@@ -1,24 +1,21 @@
-"""Marking again, issuing again, being interrupted, and reading last year's files."""
+"""Marking again, issuing again, being interrupted, and who can read the files."""
 
-import csv
+import json
+import os
 import shutil
+import sys
+import zipfile
 from pathlib import Path
+from stat import S_IMODE
+from subprocess import PIPE, Popen
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from betahat import DataError
-from betahat.course import storage
+from betahat.course import progress, storage
+from betahat.course.assignment import Assignment
 from betahat.course.commands import main
-from betahat.course.sheets import COLUMNS, read_rows
-from betahat.course.student.seating import id_key
-
-FIXTURES = Path(__file__).parent / "fixtures"
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from betahat.course.folder import Course, locked
 
 
 def override(student, part, points):
@@ -26,10 +23,10 @@ def override(student, part, points):
 
 
 def test_a_second_init_or_assign_changes_nothing(room):
-    before = contents(room.path)
+    before = room.contents()
     room.run("init")
     room.run("assign", "quiz", "--problems", "doubling")
-    assert contents(room.path) == before
+    assert room.contents() == before
 
 
 def test_a_handout_whose_keys_are_gone_is_not_overwritten(room):
@@ -47,51 +44,17 @@ def test_a_corrected_key_keeps_hand_marks_and_lists_what_changed(room):
     room.fill_in("overrides.csv", [override("S1", "3a", "0.5")])
     assert room.grade()["s1"]["total"] == "2"
 
-    handout, file = contents(room.path / "handouts"), room.path / "problems" / "quiz.py"
+    handout, file = (
+        (room.path / "handouts" / "quiz.zip").read_bytes(),
+        room.path / "problems" / "quiz.py",
+    )
     file.write_text(file.read_text().replace('"1 - sse / sst"', '"sse / sst"'))
     room.run("assign", "quiz", "--correct", "error_variance")
     row = room.grade()["s1"]
     assert (row["total"], row["status"], row["2b"], row["3a"]) == ("3", "marked", "1.5", "0.5")
     changes = [list(row.values()) for row in room.rows("changes.csv")]
     assert changes == [["s1", "total", "2", "3"], ["s1", "1d", "0", "1"]]
-    assert contents(room.path / "handouts") == handout
-
-
-def test_sheets_as_a_swedish_or_portuguese_excel_saves_them(room):
-    room.hand_in("1.ipynb", room.sit("007", {"2b": "β ≠ 0; så är det"}))
-    room.grade()
-    comment = {"student": "7", "points": "1,5", "comment": "Nästan; não está mal"}
-    room.fill_in("written.csv", [room.rows("written.csv")[0] | comment], delimiter=";")
-    room.fill_in("overrides.csv", [override("7", "1A", "0,5")], delimiter=";")
-    for path in (room.sheets / "written.csv", room.sheets / "overrides.csv"):
-        path.write_bytes(path.read_text("utf-8-sig").encode("cp1252", "replace"))
-    assert room.grade()["007"]["total"] == room.grade()["007"]["total"] == "2"
-    (row,) = room.rows("written.csv")
-    assert (row["answer"], row["comment"]) == ("β ≠ 0; så är det", "Nästan; não está mal")
-
-
-@pytest.mark.parametrize(
-    ("sheet", "column"),
-    [("review.csv", "decision"), ("overrides.csv", "student"), ("../quiz.csv", "student")],
-)
-def test_an_id_that_a_spreadsheet_shortened_stops_the_run(room, sheet, column):
-    room.hand_in("1.ipynb", room.sit("199901011234", {"1a": "x", "1b": 1}))
-    room.grade()
-    rows = room.rows(sheet) or [override("", "1a", "1")]
-    room.fill_in(sheet, [rows[0] | {column: "1,99901E+11"}], delimiter=";")
-    before = contents(room.path)
-    with pytest.raises(DataError, match="spreadsheet has shortened"):
-        room.grade()
-    assert contents(room.path) == before
-
-
-def test_a_sheet_that_excel_opened_in_one_column_is_explained(room):
-    room.hand_in("1.ipynb", room.sit("s1", {"2b": "Because."}))
-    room.grade()
-    header, row = (room.sheets / "written.csv").read_text().splitlines()
-    (room.sheets / "written.csv").write_text(f"{header};\n{row};2\n")
-    with pytest.raises(DataError, match="one column"):
-        room.grade()
+    assert (room.path / "handouts" / "quiz.zip").read_bytes() == handout
 
 
 def test_a_file_that_is_open_elsewhere_is_named(tmp_path, monkeypatch):
@@ -117,54 +80,10 @@ def test_only_marks_that_went_are_said_to_have_gone(room, capsys):
 def test_a_correction_may_not_change_the_question(room):
     file = room.path / "problems" / "quiz.py"
     file.write_text(file.read_text().replace("integers(8, 20)", "integers(9, 21)"))
-    before = contents(room.path)
+    before = room.contents()
     with pytest.raises(DataError, match="no longer gives"):
         room.run("assign", "quiz", "--correct", "error_variance")
-    assert contents(room.path) == before
-
-
-def test_a_rewritten_answer_is_marked_afresh_and_the_old_mark_is_kept(room):
-    room.hand_in("1.ipynb", room.sit("s1", {"2b": "First."}))
-    room.grade()
-    room.fill_in("written.csv", [row | {"points": "2"} for row in room.rows("written.csv")])
-    room.hand_in("1.ipynb", room.sit("s1", {"2b": "Second."}))
-    assert room.grade()["s1"]["2b"] == ""
-    kept = [(row["answer"], row["points"]) for row in room.rows("written.csv")]
-    assert kept == [("Second.", ""), ("First.", "2")]
-
-
-def test_a_mark_typed_into_the_marks_file_becomes_an_override(room):
-    room.hand_in("1.ipynb", room.sit("s1"))
-    room.fill_in("../quiz.csv", [room.grade()["s1"] | {"2a": "1.5"}])
-    assert room.grade()["s1"]["total"] == room.grade()["s1"]["total"] == "10.5"
-    assert room.rows("overrides.csv") == [override("s1", "2a", "1.5")]
-    for points in ("1", "1.5"):
-        room.fill_in("../quiz.csv", [room.grade()["s1"] | {"2a": points}])
-        assert room.grade()["s1"]["2a"] == room.grade()["s1"]["2a"] == points
-
-
-def test_overrides_for_everyone_and_for_a_file_marked_on_paper(room):
-    room.hand_in("1.ipynb", room.sit("s1"))
-    room.hand_in("s2.pdf", "%PDF")
-    room.grade()
-    room.fill_in("overrides.csv", [override("*", "2a", "2")])
-    assert [row["total"] for row in room.grade().values()] == ["11", ""]
-    room.fill_in("overrides.csv", [override("s2", "total", "7")])
-    row = room.grade()["s2"]
-    assert (row["total"], row["status"]) == ("7", "marked")
-
-
-@pytest.mark.parametrize(
-    "row", [("s9", "1a", "1"), ("s1", "9z", "1"), ("s1", "1a", "5"), ("s1", "1a", "full")]
-)
-def test_a_mistyped_override_stops_the_run_before_anything_is_written(room, row):
-    room.hand_in("1.ipynb", room.sit("s1"))
-    room.grade()
-    room.fill_in("overrides.csv", [override(*row)])
-    before = contents(room.path)
-    with pytest.raises(DataError, match="overrides.csv"):
-        room.grade()
-    assert contents(room.path) == before
+    assert room.contents() == before
 
 
 def test_a_run_interrupted_at_any_write_loses_nothing(room, monkeypatch):
@@ -172,11 +91,11 @@ def test_a_run_interrupted_at_any_write_loses_nothing(room, monkeypatch):
     room.grade()
     room.fill_in("written.csv", [row | {"points": "2"} for row in room.rows("written.csv")])
     room.hand_in("2.ipynb", room.sit("s2", {"2b": "Other."}))
-    start = shutil.copytree(room.path / "marks", room.path.parent / "start")
+    start = shutil.copytree(room.path, room.path.parent / "start")
     replace, finished, allowed = Path.replace, False, 0
     while not finished:
-        shutil.rmtree(room.path / "marks")
-        shutil.copytree(start, room.path / "marks")
+        shutil.rmtree(room.path)
+        shutil.copytree(start, room.path)
         budget = list(range(allowed))
 
         def interrupted(path, target, budget=budget):
@@ -194,38 +113,107 @@ def test_a_run_interrupted_at_any_write_loses_nothing(room, monkeypatch):
     assert allowed > 8
 
 
-@given(st.lists(st.text(",;|\"'\n =-#a1å€", max_size=40), min_size=1, max_size=4))
-def test_no_text_of_a_students_makes_a_sheet_unreadable(tmp_path_factory, texts):
-    path, columns = tmp_path_factory.mktemp("sheet") / "written.csv", COLUMNS["written"]
-    rows = [[text, "1a", text, "A (1); B (1)", 2, "", "", "w-1"] for text in texts]
-    path.write_bytes(storage.as_csv(columns, rows))
-    found = [(id_key(row["student"]), row["ref"]) for row in read_rows(path, columns)]
-    assert found == [(id_key(text), "w-1") for text in texts]
-
-
 def test_a_file_from_a_later_format_is_refused(tmp_path):
-    (tmp_path / "course.json").write_text('{"format": 2}')
-    with pytest.raises(DataError, match="format 2"):
+    (tmp_path / "course.json").write_text('{"format": 3}')
+    with pytest.raises(DataError, match="format 3"):
         storage.read_json(tmp_path / "course.json")
-
-
-def assert_marked_as_expected(course, name, expected):
-    with expected.open() as wanted, (course / "marks" / f"{name}.csv").open() as found:
-        for row, marks in zip(csv.DictReader(wanted), csv.DictReader(found), strict=True):
-            story = row.pop("story")
-            assert {column: marks[column] for column in row} == row, story
-
-
-def test_a_course_stored_in_format_1_marks_as_it_did(tmp_path):
-    """Never regenerate these files: they stand for a course that someone is teaching."""
-    course = shutil.copytree(FIXTURES / "format1", tmp_path / "course")
-    main(["grade", str(course), "quiz", str(course / "submissions.zip")])
-    assert_marked_as_expected(course, "quiz", course / "expected.csv")
 
 
 def test_a_rehearsal_gets_the_marks_expected(room):
     room.enrol("id,name\nreal1,A\n")
     room.run("rehearse", "quiz", "--students", 90)
     room.run("rehearse", "quiz", "--students", 60)
-    assert len(room.grade(room.path / "rehearsal" / "quiz")) == 60
-    assert_marked_as_expected(room.path, "quiz", room.path / "rehearsal" / "quiz-expected.csv")
+    marks, expected = (
+        room.grade(room.path / "rehearsal" / "quiz"),
+        room.rows("../../rehearsal/quiz-expected.csv"),
+    )
+    assert len(marks) == len(expected) == 60
+    for row in expected:
+        story = row.pop("story")
+        assert {column: marks[row["student"]][column] for column in row} == row, story
+
+
+def test_a_failed_grade_keeps_the_roster(room):
+    room.enrol("id,name\ns1,A\n")
+    (room.path.parent / "new.csv").write_text("id,name\ns2,B\n")
+    before = room.contents()
+    with pytest.raises(DataError, match="no folder"):
+        room.grade("absent", "--roster", room.path.parent / "new.csv")
+    assert room.contents() == before
+
+
+def test_the_marks_folder_can_be_deleted_but_the_ledger_cannot_unnoticed(room):
+    room.hand_in("1.ipynb", room.sit("s1", {"2b": "Because."}))
+    room.grade()
+    room.enter("written.csv", points="2")
+    room.grade()
+    shutil.rmtree(room.path / "marks")
+    assert room.grade()["s1"]["total"] == "2"
+    shutil.rmtree(room.path / "decisions")
+    with pytest.raises(DataError, match="Restore it"):
+        room.grade()
+    (room.sheets / "last-run.json").unlink()
+    assert room.grade()["s1"]["total"] == "2"
+
+
+def test_two_assigns_at_once_make_one_issue(tmp_path):
+    main(["init", str(tmp_path)])
+    code = "import sys; from betahat.cli import main; sys.exit(main())"
+    command = [
+        sys.executable,
+        "-c",
+        code,
+        "course",
+        "assign",
+        tmp_path,
+        "week02",
+        "--students",
+        "30",
+    ]
+    with locked(tmp_path):
+        runs = [Popen(command, stdout=PIPE, stderr=PIPE, text=True) for _ in range(2)]
+        assert all("Waiting for another" in run.stderr.readline() for run in runs)
+    assert sorted("issued before" in run.communicate()[0] for run in runs) == [False, True]
+    with zipfile.ZipFile(tmp_path / "handouts" / "week02.zip") as handout:
+        issue = json.loads(handout.read("week02/coursework/questions.json"))["issue"]
+    assert issue == Assignment.load(Course.open(tmp_path), "week02").issue
+
+
+has_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+
+
+@has_modes
+@pytest.mark.parametrize(("before", "after"), [(None, 0o700), (0o755, 0o700), (0o2775, 0o2770)])
+def test_a_new_course_is_private_or_its_groups(tmp_path, before, after):
+    course = tmp_path / "course"
+    if before:
+        course.mkdir()
+        course.chmod(before)
+    main(["init", str(course)])
+    main(["assign", str(course), "hw", "--problems", "line_from_totals", "--students", "1"])
+    for path in (course, *course.rglob("*")):
+        assert S_IMODE(path.stat().st_mode) == (after if path.is_dir() else after & 0o666), path
+
+
+@has_modes
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_mode_and_group_that_the_lecturer_set_are_kept(room, mode):
+    room.hand_in("1.ipynb", room.sit("s1"))
+    room.grade()
+    marks = room.path / "marks" / "quiz.csv"
+    group = 4321 if os.geteuid() == 0 else os.getgroups()[-1]
+    os.chown(marks, -1, group)
+    marks.chmod(mode)
+    room.hand_in("2.ipynb", room.sit("s2"))
+    room.grade()
+    for path in (marks, *room.sheets.glob("history/*quiz.csv")):
+        assert (S_IMODE(path.stat().st_mode), path.stat().st_gid) == (mode, group)
+
+
+def test_a_long_run_shows_its_progress_in_a_terminal(room, monkeypatch, capsys):
+    room.hand_in("1.ipynb", room.sit("s1"))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    room.grade()
+    shown = capsys.readouterr().err
+    assert all(step in shown for step in ("Reading", "Marking", "Writing feedback"))

@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import count, product
 from pathlib import Path
 from string import ascii_lowercase
-
-from tqdm import tqdm
+from typing import TypedDict
 
 from betahat.course import storage
 from betahat.course.checking import outline
+from betahat.course.draws import Columns, Draw, DrawnPart, Panel
 from betahat.course.folder import Course, require_plain
-from betahat.course.parts import Data
 from betahat.course.practice import published
 from betahat.course.problem import Problem
+from betahat.course.progress import progress
 from betahat.course.roster import Roster
 from betahat.course.student.seating import Seating
 from betahat.errors import DataError
@@ -29,10 +29,17 @@ def label(question: int, part: int) -> str:
     return f"{question + 1}{ascii_lowercase[part]}"
 
 
-def shown(draw: Data) -> Data:
+class Shown(TypedDict):
+    text: str
+    data: Columns | None
+    plots: list[Panel]
+    parts: list[dict[str, object]]
+
+
+def shown(draw: Draw) -> Shown:
     """What a student may see of a draw. A field stays private unless it is named here."""
-    parts = [{f: part[f] for f in SHOWN_OF_A_PART if f in part} for part in draw["parts"]]
-    return {f: draw[f] for f in ("text", "data", "plots")} | {"parts": parts}
+    parts = [{f: v for f, v in part.items() if f in SHOWN_OF_A_PART} for part in draw["parts"]]
+    return Shown(text=draw["text"], data=draw["data"], plots=draw["plots"], parts=parts)
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,8 @@ class Assignment:
     name: str
     issue: str
     seating: Seating
-    pools: list[list[Data]]
+    pools: list[list[Draw]]
+    format: int = storage.FORMAT  # that in which it was issued
 
     @staticmethod
     def file(course: Course, name: str) -> Path:
@@ -52,31 +60,43 @@ class Assignment:
         if not cls.file(course, name).exists():
             raise DataError(f"`{name}` has not been issued. Run `betahat course assign` first.")
         fields = storage.read_json(cls.file(course, name))
-        return cls(name, fields["issue"], Seating(**fields["seating"]), fields["pools"])
+        return cls(
+            name, fields["issue"], Seating(**fields["seating"]), fields["pools"], fields["format"]
+        )
 
     def save(self, course: Course) -> None:
         fields = {"issue": self.issue, "seating": asdict(self.seating), "pools": self.pools}
-        content = storage.as_json(fields, compress=True)
+        content = storage.as_json({**fields, "format": self.format}, compress=True)
         storage.write_keeping(self.file(course, self.name), content, course.path / "history")
 
     @cached_property
-    def parts(self) -> dict[str, Data]:
+    def parts(self) -> dict[str, DrawnPart]:
         """Each part by its label. Names, kinds and points are the same in every draw."""
         return self.labelled([pool[0] for pool in self.pools])
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        return {name: part["kind"] for name, part in self.parts.items()}
+
+    @cached_property
+    def labels(self) -> list[list[str]]:
+        """The labels of each question's parts."""
+        counts = [len(pool[0]["parts"]) for pool in self.pools]
+        return [[label(q, position) for position in range(n)] for q, n in enumerate(counts)]
 
     @property
     def points(self) -> float:
         return sum(part["points"] for part in self.parts.values())
 
     @staticmethod
-    def labelled(draws: Sequence[Data]) -> dict[str, Data]:
+    def labelled(draws: Sequence[Draw]) -> dict[str, DrawnPart]:
         return {
             label(question, position): part
             for question, draw in enumerate(draws)
             for position, part in enumerate(draw["parts"])
         }
 
-    def draws(self, student: str) -> list[Data]:
+    def draws(self, student: str) -> list[Draw]:
         variant = self.seating.variant(student)
         return [pool[self.seating.draw(variant, q)] for q, pool in enumerate(self.pools)]
 
@@ -95,10 +115,10 @@ def draw_assignment(
 ) -> Assignment:
     roster = course.roster()
     size = max(DRAWS_PER_STUDENT * max(students, len(roster)), 30)
-    pools: dict[Problem, list[Data]] = {problem: [] for problem in problems}
+    pools: dict[Problem, list[Draw]] = {problem: [] for problem in problems}
     public = {problem: published(problem) for problem in problems}
     jobs = list(product(problems, range(size)))
-    for problem, position in tqdm(jobs, "Drawing", disable=None, leave=False):
+    for problem, position in progress(jobs, "Drawing"):
         pools[problem].append(problem.draw(course.seed(name, problem, position), public[problem]))
         if outline(pools[problem][-1]) != outline(pools[problem][0]):
             raise DataError(f"The parts of `{problem}` differ between draws. Make them the same.")

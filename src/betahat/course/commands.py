@@ -1,47 +1,53 @@
 """`betahat course ...`: a lecturer's routine from the command line."""
 
 import argparse
-import gc
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from betahat.course import gradebook, rehearsal
 from betahat.course.assignment import Assignment, with_corrected_keys
-from betahat.course.folder import Course
-from betahat.course.grading import AWAITING, CHECK, MARKED, MISSING, TOTAL, UNMARKABLE
+from betahat.course.folder import Course, locked
+from betahat.course.grading import Grading
 from betahat.course.handout import points_text
 from betahat.course.issuing import USUAL_CLASS, issue
-from betahat.course.roster import LARGEST_CLASS, read_roster
-from betahat.errors import DataError
+from betahat.course.marks_file import GONE, NEW
+from betahat.course.names import Register
+from betahat.course.results import AWAITING, CHECK, MARKED, MISSING, TOTAL, UNMARKABLE
+from betahat.course.returning import off_the_roster
+from betahat.course.roster import LARGEST_CLASS, Roster, read_roster
+from betahat.errors import DataError, listed
+
+Command = Callable[[Course, argparse.Namespace], None]
+
+MOST_LINES = 10
 
 
-def open_with_roster(options: argparse.Namespace, opener: Callable[[Path], Course]) -> Course:
-    if options.roster is None:
-        if options.id_column:
-            raise DataError("--id-column names a column of a roster, so give --roster too.")
-        return opener(options.course)
-    roster, column = read_roster(options.roster, options.id_column)
-    course = opener(options.course)
+def given_roster(options: argparse.Namespace) -> tuple[Roster, str] | None:
+    if getattr(options, "roster", None):
+        return read_roster(options.roster, options.id_column)
+    if getattr(options, "id_column", None):
+        raise DataError("--id-column names a column of a roster, so give --roster too.")
+    return None
+
+
+def keep_roster(course: Course, roster: Roster, column: str) -> None:
     course.set_roster(roster)
     example = next(iter(roster.values())).id
     print(f"The roster has {len(roster)} students. They type their `{column}`, such as {example}.")
     if not any(student.name for student in roster.values()):
         print("It has no column headed `name`, so files cannot be matched to who uploaded them.")
-    return course
 
 
-def init(options: argparse.Namespace) -> None:
-    existed = (options.course / "course.json").exists()
-    open_with_roster(options, Course.create)
-    if existed:
-        print(f"{options.course} is a course already. Its secret and its work are kept.")
+def init(course: Course, options: argparse.Namespace) -> None:
+    if options.existed:
+        print(f"{course.path} is a course already. Its secret and its work are kept.")
     else:
-        print(f"Started a course in {options.course}. Keep the folder private, and back it up.")
+        print(f"Started a course in {course.path}. The folder is private: back it up.")
 
 
-def assign(options: argparse.Namespace) -> None:
-    course, name = Course.open(options.course), options.name
+def assign(course: Course, options: argparse.Namespace) -> None:
+    name = options.name
     if options.correct:
         issued = Assignment.load(course, name)
         corrected = with_corrected_keys(course, issued, options.correct)
@@ -62,8 +68,7 @@ def assign(options: argparse.Namespace) -> None:
     print(f"{points_text(assignment.points)}. Give the whole class {file}")
 
 
-def rehearse(options: argparse.Namespace) -> None:
-    course = Course.open(options.course)
+def rehearse(course: Course, options: argparse.Namespace) -> None:
     if not Assignment.file(course, options.name).exists():
         print(f"Issuing {options.name} first, as `assign` would.")
     assignment = issue(course, options.name, None, USUAL_CLASS)
@@ -72,36 +77,64 @@ def rehearse(options: argparse.Namespace) -> None:
     print(f"Grade that folder, and compare the marks with {expected}")
 
 
-def grade(options: argparse.Namespace) -> None:
-    course = open_with_roster(options, Course.open)
-    grading, changes, edits = gradebook.grade(course, options.name, options.submissions)
-    folder = course.path / "marks" / options.name
+def before_uploading(grading: Grading) -> Iterator[str]:
+    if grading.rehearsal:
+        return
+    if not any(result.status == MARKED for result in grading.results.values()):
+        return
+    yield f"In Moodle, set the assignment's maximum grade to {grading.assignment.points:g} first."
+    if not grading.roster:
+        yield (
+            "There is no roster, so the IDs are as the students typed them. Moodle refuses the "
+            "whole file if one differs from its own, even by a leading zero: give a --roster."
+        )
+    if unknown := [result.student.id for result in off_the_roster(grading)]:
+        yield f"Left out of moodle.csv, until a --roster has them: {listed(unknown)}."
+    uploaders = [c.submission.uploader for c in grading.claims if c.submission.uploader]
+    register = Register(grading.roster, uploaders)
+    if unchecked := sum(not (register.can_check(u) or register.candidates(u)) for u in uploaders):
+        yield (
+            f"For {unchecked} file(s), the ID could not be checked against who handed it in, since "
+            "the download is anonymous or there is no roster with names."
+        )
+
+
+def grade(course: Course, options: argparse.Namespace) -> None:
+    roster = options.new_roster[0] if options.new_roster else course.roster()
+    outcome = gradebook.grade(course, options.name, options.submissions, roster)
+    folder, results = course.path / "marks" / options.name, outcome.grading.results.values()
     next_step = {
-        MARKED: "ready to upload, in moodle.csv and canvas.csv",
+        MARKED: f"{'ready to upload, ' if roster else ''}in moodle.csv and canvas.csv",
         AWAITING: "enter points in written.csv, then grade again",
         CHECK: "enter a decision in review.csv, then grade again",
         UNMARKABLE: "the reasons are in review.csv",
         MISSING: "left blank",
     }
-    counts = Counter(result.status for result in grading.results.values())
+    counts = Counter(result.status for result in results)
     for status, advice in next_step.items():
         if counts[status]:
             print(f"{counts[status]:5} {status}: {advice}")
-    if edits:
-        print(f"{edits} marks were typed into {options.name}.csv. They are now in overrides.csv.")
-    if changes:
-        totals = [(before, after) for _, column, before, after in changes if column == TOTAL]
+    unsettled = [f"{r.student.id}: {matter}" for r in results for matter in r.unsettled]
+    for line in unsettled[:MOST_LINES]:
+        print(line)
+    if unsettled[MOST_LINES:]:
+        print(f"{len(unsettled) - MOST_LINES} more like these are in report.html.")
+    if outcome.entered:
+        print(f"New entries stored from the sheets: {outcome.entered}.")
+    if outcome.changes:
+        totals = [change for change in outcome.changes if change.column == TOTAL]
         print(f"Totals changed since the last marking: {len(totals)}. See changes.csv.")
-        no_mark = ("", gradebook.NEW, gradebook.GONE)
-        if gone := sum(before not in no_mark and after in no_mark for before, after in totals):
+        no_mark = ("", NEW, GONE)
+        if gone := sum(c.before not in no_mark and c.after in no_mark for c in totals):
             print(f"No longer marked: {gone}. To add late work, name every folder or zip at once.")
+    for notice in (*outcome.notices, *before_uploading(outcome.grading)):
+        print(notice)
     print(f"Marks: {folder}.csv\nClass report, feedback pages and sheets: {folder}")
 
 
-def export(options: argparse.Namespace) -> None:
+def export(course: Course, options: argparse.Namespace) -> None:
     from betahat.course import exports  # here, since marking need not load it
 
-    course = Course.open(options.course)
     for path in exports.export(course, options.name, options.to, options.problems):
         print(f"Wrote {path}")
 
@@ -116,7 +149,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="betahat course", description="Set and mark coursework.")
     subparsers = top.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[[argparse.Namespace], None], purpose: str) -> Callable[..., object]:
+    def command(run: Command, purpose: str) -> Callable[..., object]:
         sub = subparsers.add_parser(run.__name__, help=purpose, description=purpose)
         sub.set_defaults(run=run)
         sub.add_argument("course", type=Path, metavar="DIR", help="the course's folder")
@@ -145,6 +178,11 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str]) -> int:
     options = parser().parse_args(argv)
-    gc.freeze()  # the imported libraries are not garbage, and searching them takes a tenth of a run
-    options.run(options)
+    options.new_roster = given_roster(options)
+    options.existed = (options.course / "course.json").exists()
+    course = Course.create(options.course) if options.run is init else Course.open(options.course)
+    with locked(course.path):
+        options.run(course, options)
+        if options.new_roster:  # only now, so that a command that fails keeps the old one
+            keep_roster(course, *options.new_roster)
     return 0

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from betahat.course.assignment import Assignment
+from betahat.course.scoring import Marked
 from betahat.course.student.seating import VARIANTS
-from betahat.course.submission import Marked
 
 FEWEST_PARTS = 3
 ODDS = 200  # how much likelier than chance a fit must be, after allowing for the search
@@ -26,20 +26,19 @@ class Variants:
         # Among many variants some fit by luck, so a stranger's needs more evidence.
         self.handicap = np.full(VARIANTS, np.log(ODDS * VARIANTS))
         self.handicap[list(self.holders)] = np.log(ODDS * max(len(self.holders), 1))
-        every = [assignment.labelled(draws) for draws in zip(*assignment.pools, strict=True)]
-        self.keys = {
-            name: np.array([(parts[name]["key"], parts[name]["tolerance"]) for parts in every]).T
-            for name, part in assignment.parts.items()
-            if part["kind"] == "number"
-        }
+        self.keys: dict[str, np.ndarray] = {}  # for each part, its keys and their tolerances
+        for labels, pool in zip(assignment.labels, assignment.pools, strict=True):
+            for name, *parts in zip(labels, *(draw["parts"] for draw in pool), strict=True):
+                if keys := [(p["key"], p["tolerance"]) for p in parts if p["kind"] == "number"]:
+                    self.keys[name] = np.array(keys).T
 
     def doubt(self, questions: Sequence[Marked]) -> str | None:
         """A note if several answers that no slip explains are all right for one other variant."""
         fits: list[dict[str, np.ndarray]] = [
             {
-                name: abs(self.keys[name][0] - marked.answers[name]) <= self.keys[name][1]
-                for name, mark in marked.marks.items()
-                if mark.verdict == "wrong" and name in self.keys
+                name: abs(self.keys[name][0] - each.answer) <= self.keys[name][1]
+                for name, each in marked.parts.items()
+                if each.mark.verdict == "wrong" and name in self.keys
             }
             for marked in questions
         ]

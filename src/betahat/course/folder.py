@@ -4,10 +4,16 @@ import hmac
 import re
 import runpy
 import secrets
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from stat import S_IRWXO, S_IRWXU, S_ISGID
 
+from filelock import FileLock, Timeout
+
+from betahat import files
 from betahat.course import bank, storage
 from betahat.course.problem import WEEKS, Problem, failure
 from betahat.course.roster import Roster, Student
@@ -25,6 +31,27 @@ def require_plain(name: str) -> None:
         )
 
 
+def make_private(path: Path) -> None:
+    """Close a folder that anyone can read. One that was set up for a group stays the group's."""
+    status = path.stat()
+    if status.st_mode & S_IRWXO:
+        kept = storage.NOT_FOR_OTHERS if status.st_mode & S_ISGID else S_IRWXU
+        files.give_access(path, status.st_mode & kept, status.st_gid)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other command is at work on the course. The system frees a killed one's."""
+    lock = FileLock(path / ".lock", mode=storage.access_in(path)[0])
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        print(f"Waiting for another betahat command to finish with {path}", file=sys.stderr)
+        held = lock.acquire()
+    with held:
+        yield
+
+
 @dataclass(frozen=True)
 class Course:
     path: Path
@@ -33,10 +60,14 @@ class Course:
     @classmethod
     def create(cls, path: Path) -> "Course":
         """Start a course, or open the one that is already there."""
+        path.mkdir(S_IRWXU, parents=True, exist_ok=True)
         if not (path / "course.json").exists():
-            storage.write(path / "course.json", storage.as_json({"secret": secrets.token_hex(32)}))
-            (path / "course.json").chmod(0o600)
-        (path / "problems").mkdir(exist_ok=True)
+            make_private(path)
+        with locked(path):
+            if not (path / "course.json").exists():
+                secret = storage.as_json({"secret": secrets.token_hex(32)})
+                storage.write(path / "course.json", secret)
+            storage.make_folder(path / "problems")
         return cls.open(path)
 
     @classmethod

@@ -1,180 +1,220 @@
-"""From a class's files, and the lecturer's entries, to one result for each student."""
+"""Marks, as a function of the assignment, the submissions, the roster and the ledger alone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from betahat.course.assignment import Assignment
 from betahat.course.copying import Variants
-from betahat.course.identity import Claim, claims_by_student
-from betahat.course.roster import Roster, Student, require_whole
-from betahat.course.sheets import Row, Sheet, points_in
+from betahat.course.identity import EVERYONE, Claim, by_student, claims_on
+from betahat.course.ledger import Entry, Ledger, Standing
+from betahat.course.progress import progress
+from betahat.course.results import PENALTY, TOTAL, Result
+from betahat.course.roster import Roster
+from betahat.course.scoring import Marked, better_of, fits_better, mark_script, points_of
+from betahat.course.student.script import Script
 from betahat.course.student.seating import fingerprint, id_key
-from betahat.course.submission import Marked, Submission, mark_records, printable
-from betahat.errors import DataError, unknown_name
+from betahat.course.submission import Submission
+from betahat.course.uploads import printable
 
-MARKED = "marked"
-AWAITING = "awaiting written marks"
-CHECK = "check"
-UNMARKABLE = "could not be marked"
-MISSING = "not handed in"
-
-EVERYONE, TOTAL = "*", "total"
 REHEARSAL = "rehearsal"  # how the ID of every simulated student begins
 
 
-@dataclass
-class Result:
-    student: Student
-    claims: list[Claim] = field(default_factory=list)
-    questions: list[Marked] = field(default_factory=list)
-    points: dict[str, float | None] = field(default_factory=dict)  # by label
-    comments: dict[str, str] = field(default_factory=dict)  # by label, where set by hand
-    total_by_hand: float | None = None
+class WrittenAnswer(NamedTuple):
+    subject: str
+    result: Result
+    label: str
+
+
+class MovedTotal(NamedTuple):
+    """A total that was fixed when the parts had other marks than they have now."""
+
+    subject: str
+    result: Result
+    doubt: str
+
+
+class Override(NamedTuple):
+    subject: str
+    student: str
+    part: str
+    points: Standing
 
     @property
-    def submission(self) -> Submission | None:
-        return self.claims[0].submission if self.claims else None
+    def is_for_everyone(self) -> bool:
+        return self.student == EVERYONE
 
-    @property
-    def total(self) -> float | None:
-        """The points so far. None, never zero, when there was nothing to mark."""
-        if self.total_by_hand is not None:
-            return self.total_by_hand
-        known = [points for points in self.points.values() if points is not None]
-        return round(sum(known), 6) if self.questions or known else None
 
-    @property
-    def status(self) -> str:
-        by_hand = self.total_by_hand is not None
-        complete = by_hand or None not in self.points.values()
-        if not self.questions and not complete:
-            return UNMARKABLE if self.claims else MISSING
-        if self.questions and not by_hand and self.claims[0].doubts and not self.claims[0].decided:
-            return CHECK
-        return MARKED if complete else AWAITING
+def override_subject(student: str, part: str) -> str:
+    return f"o-{fingerprint(id_key(student), part)}"
 
-    @property
-    def note(self) -> str:
-        return " ".join(self.claims[0].doubts) if self.claims else ""
+
+def overrides_in(ledger: Ledger) -> list[Override]:
+    return [
+        Override(subject, first.student, first.about, ledger.standing(subject, "points"))
+        for subject, (first, *_) in ledger.by_subject.items()
+        if subject.startswith("o-")
+    ]
+
+
+def marks_of_parts(result: Result) -> list[str]:
+    return [f"{label}={points:g}" for label, points in result.points.items() if points is not None]
+
+
+def mark_claim(assignment: Assignment, claim: Claim, script: Script) -> list[Marked]:
+    """The marks as the decision on the file has them. Any doubt says what each decision gives."""
+    ruling, owner = claim.ruling, claim.student.id
+    earlier = [*script.earlier_ids, *([ruling.saw] if ruling and ruling.saw else [])]
+    as_seen = mark_script(assignment, script, any_id=True)
+    for student in earlier:
+        theirs = mark_script(assignment, script, any_id=True, numbers_of=student)
+        if fits_better(as_seen, theirs) or (ruling and student == ruling.saw):
+            claim.doubts.append(f"Some answers fit the numbers of {printable(student, 100)}.")
+            as_seen = better_of(as_seen, theirs)
+    if not claim.doubts:
+        return as_seen
+    on_own = mark_script(assignment, script, any_id=True, numbers_of=owner)
+    if points_of(on_own) != points_of(as_seen):
+        claim.doubts.append(
+            f"The automatic marks are {points_of(as_seen):g} on the numbers that were seen (`ok`), "
+            f"and {points_of(on_own):g} on those of {owner} (`own`)."
+        )
+    if ruling:
+        return on_own if ruling.own_numbers else as_seen
+    return mark_script(assignment, script, any_id=False)
 
 
 def mark_student(assignment: Assignment, claims: list[Claim], variants: Variants) -> Result:
     claim = claims[0]
-    result = Result(claim.student, claims, points=dict.fromkeys(assignment.parts))
+    result = Result(claim.student, dict.fromkeys(assignment.parts), claims)
     if (script := claim.submission.script) is None:
         claim.doubts.insert(0, f"Could not be marked: {claim.submission.fault}.")
         return result
-    records = script.answers(any_id=claim.decided)
-    result.questions = mark_records(assignment, script.student, records)
-    claim.doubts += [printable(doubt, 500) for doubt in script.doubts(list(assignment.parts))]
-    for question in result.questions:
-        for label, mark in question.marks.items():
-            result.points[label] = mark.points
-            if mark.verdict == "unreadable" and not mark.message:
-                claim.doubts.append(f"The record of {label} is damaged.")
-    if doubt := variants.doubt(result.questions):
-        claim.doubts.append(doubt)
+    claim.doubts += [printable(doubt, 500) for doubt in script.doubts(assignment.kinds)]
+    result.questions = mark_claim(assignment, claim, script)
+    for label, each in result.answered.items():
+        result.points[label] = each.mark.points
+        if each.mark.verdict == "unreadable" and not each.mark.message:
+            claim.doubts.append(f"The record of {label} is damaged.")
+    known = claim.ruling and claim.ruling.own_numbers  # to have used another's numbers
+    if not known and (doubt := variants.doubt(result.questions)):
+        claim.doubt(doubt, "copying")
     return result
 
 
+@dataclass
 class Grading:
-    """One run of the marker. It reads the lecturer's sheets but writes nothing."""
+    assignment: Assignment
+    ledger: Ledger
+    roster: Roster
+    rehearsal: bool
+    variants: Variants
+    claims: list[Claim]  # on every file, ignored or not
+    results: dict[str, Result]  # by `id_key`
 
-    def __init__(
-        self,
-        assignment: Assignment,
-        submissions: Sequence[Submission],
-        roster: Roster,
-        folder: Path,
-    ) -> None:
-        self.assignment = assignment
-        self.written, self.review = Sheet(folder, "written"), Sheet(folder, "review")
-        typed = {id_key(s.typed): s.typed for s in submissions if s.script}
-        self.rehearsal = bool(typed) and all(key.startswith(REHEARSAL) for key in typed)
-        if self.rehearsal and not typed.keys() & roster.keys():
-            roster = {}
-        self.roster = roster
-        decisions = {ref: row["decision"] for ref, row in self.review.entries("decision").items()}
-        for decision in decisions.values():
-            require_whole(decision, self.review.path)
-        claims = claims_by_student(submissions, roster, decisions)
-        self.variants = Variants(
-            assignment, (typed | {k: s.id for k, s in roster.items()}).values()
-        )
-        self.results = {
-            key: mark_student(assignment, claims[key], self.variants)
-            if key in claims
-            else Result(roster[key], points=dict.fromkeys(assignment.parts))
-            for key in {**roster, **dict.fromkeys(sorted(claims))}
-        }
-        self.written_rows = self.take_written_marks()
-
-    def take_written_marks(self) -> list[Row]:
-        """Fill in the points entered so far, and return the rows that the sheet should have."""
-        entries, rows = self.written.entries("points"), []
-        for result in self.results.values():
-            for question in result.questions:
-                for (label, mark), part in zip(
-                    question.marks.items(), question.draw["parts"], strict=True
-                ):
-                    if mark.verdict != "by hand":
-                        continue
-                    # A mark belongs to the words that were marked, not to a row or a spelling.
-                    answer, typed = question.answers[label], result.claims[0].submission.typed
-                    ref = f"w-{fingerprint(id_key(typed), label, answer)}"
-                    rubric = "; ".join(
-                        f"{r['criterion']} ({r['points']:g})" for r in part["rubric"]
-                    )
-                    cells = {"student": result.student.id, "part": label, "answer": answer}
-                    rows.append(
-                        cells | {"rubric": rubric, "out of": f"{part['points']:g}", "ref": ref}
-                    )
-                    if ref in entries:
-                        points = points_in(entries[ref], part["points"], self.written.path)
-                        result.points[label] = points
-                        result.comments[label] = entries[ref]["comment"]
-        return sorted(rows, key=lambda row: list(self.assignment.parts).index(row["part"]))
-
-    @property
-    def review_rows(self) -> list[Row]:
-        return [
-            {
-                "student": claim.student.id,
-                "file": claim.submission.file,
-                "doubts": " ".join(claim.doubts),
-                "ref": claim.submission.ref,
-            }
+    def __post_init__(self) -> None:
+        self.renamed = {
+            alias: result
             for result in self.results.values()
-            for claim in result.claims
-            if claim.doubts
-        ]
+            for claim in result.claims[:1]
+            for alias in claim.aliases - self.results.keys()
+        }
+        self.written = list(self.written_answers())
+        for subject, result, label in self.written:
+            self.take_points(result, label, subject, "written.csv")
+        self.take_overrides()
+        self.moved_totals = list(self.totals_that_moved())
+        for subject, result, doubt in self.moved_totals:
+            if not self.ledger.standing(subject, "decision").settles(set()):
+                result.unsettled.append(doubt)
 
-    def override(self, rows: Sequence[Row], path: Path) -> None:
-        """Apply overrides, those for everyone first. Of two for one mark, the later stands."""
-        most = {label: part["points"] for label, part in self.assignment.parts.items()}
-        most[TOTAL] = self.assignment.points
-        for row in sorted(rows, key=lambda row: row["student"] != EVERYONE):
-            require_whole(row["student"], path)
-            key, label = id_key(row["student"]), row["part"].lower()
-            known = key == EVERYONE or key in self.results
-            if not known and (self.rehearsal or key.startswith(REHEARSAL)):
-                continue  # entries for the real class and for a rehearsal leave each other alone
-            if label not in most:
-                raise unknown_name(f"part (see `{path}`)", label, most)
-            points = points_in(row, most[label], path)
-            if key == EVERYONE:
-                results = [result for result in self.results.values() if result.questions]
-            elif key in self.results:
-                results = [self.results[key]]
-            else:
-                raise DataError(
-                    f"`{path}` names `{row['student']}`, who is not on the roster and has no file "
-                    "here. Correct the ID, or mark all of the submissions together."
+    def written_answers(self) -> Iterator[WrittenAnswer]:
+        """A mark belongs to the words that were marked, not to a row or a file's name."""
+        writers: dict[str, list[tuple[Result, str]]] = {}
+        for result in self.results.values():
+            for label, each in result.answered.items():
+                if each.mark.verdict == "by hand":
+                    typed = id_key(result.claims[0].submission.typed)
+                    words = f"w-{fingerprint(typed, label, str(each.answer))}"
+                    writers.setdefault(words, []).append((result, label))
+        for words, same in writers.items():
+            # Two students with one notebook are marked apart, unless they were issued in format 1.
+            first = [id_key(entry.student) for entry in self.ledger.on(words)[:1]]
+            same.sort(key=lambda pair: id_key(pair[0].student.id) not in first)
+            for position, (result, label) in enumerate(same):
+                own = f"w-{fingerprint(words, id_key(result.student.id))}"
+                shared = self.assignment.format == 1 or not (position or self.ledger.on(own))
+                yield WrittenAnswer(words if shared else own, result, label)
+
+    def take_points(self, result: Result, part: str, subject: str, sheet: str) -> bool:
+        """Apply what stands for the subject, and say whether there was anything."""
+        standing = self.ledger.standing(subject, "points")
+        if standing.disagreement:
+            result.unsettled.append(
+                f"The entries for {part} disagree: {standing.disagreement}. Settle it in {sheet}."
+            )
+        if not standing.value:
+            return False
+        if part in result.points:
+            most = self.assignment.parts[part]["points"]
+            result.points[part] = min(float(standing.value), most)
+            if float(standing.value) > most:
+                result.unsettled.append(
+                    f"{part} was given {standing.value}, but is now out of {most:g}. "
+                    f"Change it in {sheet}."
                 )
-            for result in results:
-                result.comments[label] = row["comment"] or "Set by the lecturer."
-                if label == TOTAL:
-                    result.total_by_hand = points
-                else:
-                    result.points[label] = points
+        result.comments[part] = self.ledger.standing(subject, "comment").text
+        return True
+
+    def results_for(self, override: Override) -> list[Result]:
+        """An override follows a file that was listed under another ID when it was entered."""
+        if override.is_for_everyone:
+            return [result for result in self.results.values() if result.questions]
+        key = id_key(override.student)
+        return list(filter(None, [self.results.get(key) or self.renamed.get(key)]))
+
+    def take_overrides(self) -> None:
+        """Those for everyone first, so that a student's own stand."""
+        overrides = overrides_in(self.ledger)
+        overrides.sort(key=lambda o: (not o.is_for_everyone, id_key(o.student) in self.results))
+        for override in overrides:
+            for result in self.results_for(override):
+                if self.take_points(result, override.part, override.subject, "overrides.csv"):
+                    result.overrides[override.part] = override.points.value
+
+    def fixed_totals(self) -> Iterator[tuple[Entry, Result]]:
+        for override in overrides_in(self.ledger):
+            if override.part == TOTAL and override.points.value and not override.is_for_everyone:
+                for result in self.results_for(override):
+                    yield override.points.entries[0], result
+
+    def totals_that_moved(self) -> Iterator[MovedTotal]:
+        for entry, result in self.fixed_totals():
+            now = marks_of_parts(result)
+            if entry.parts is not None and entry.parts != now:
+                moved = sorted({mark.partition("=")[0] for mark in {*entry.parts} ^ {*now}})
+                doubt = (
+                    f"The total was fixed at {entry.value} before {', '.join(moved)} changed. Keep "
+                    "it with `ok` in review.csv, or change or `clear` it in overrides.csv. To take "
+                    f"points off whatever the parts come to, use the part `{PENALTY}`."
+                )
+                yield MovedTotal(f"t-{fingerprint(entry.subject, entry.time, *now)}", result, doubt)
+
+
+def mark_class(
+    assignment: Assignment, submissions: Sequence[Submission], roster: Roster, ledger: Ledger
+) -> Grading:
+    typed = {id_key(s.typed): s.typed for s in submissions if s.script}
+    rehearsal = bool(typed) and all(key.startswith(REHEARSAL) for key in typed)
+    if rehearsal and not typed.keys() & roster.keys():
+        roster = {}
+    claims = claims_on(submissions, roster, ledger)
+    files = by_student(claims)
+    variants = Variants(assignment, (typed | {key: s.id for key, s in roster.items()}).values())
+    results = {
+        key: mark_student(assignment, files[key], variants)
+        if key in files
+        else Result(roster[key], dict.fromkeys(assignment.parts))
+        for key in progress({**roster, **dict.fromkeys(sorted(files))}, "Marking")
+    }
+    return Grading(assignment, ledger, roster, rehearsal, variants, claims, results)

@@ -7,18 +7,23 @@ from dataclasses import asdict
 from importlib import metadata, resources
 from importlib.resources.abc import Traversable
 from string import ascii_uppercase as LETTERS
+from typing import Any
 
-from betahat.course import figure, storage
+from betahat.course import LECTURERS_ONLY, figure, storage
 from betahat.course.assignment import Assignment, label, shown
-from betahat.course.parts import Data
+from betahat.course.draws import Columns, Draw, DrawnPart
 from betahat.course.problem import table
 
-NOT_FOR_STUDENTS = ("course", "publish", "beyond", "cli.py", "__pycache__")
+Json = dict[str, Any]  # a notebook, a cell or a question, on its way into a file
+
+NOT_FOR_STUDENTS = (*LECTURERS_ONLY, "beyond", "cli.py", "__pycache__")
 ROWS_SHOWN = 15
+RESUME = "from coursework import work\n"  # after a restart, this says which cell to run
 
 INSTRUCTIONS = """\
 Keep this notebook in the folder that you unpacked. Type your student ID in the next cell and run
-it. Your ID decides your numbers, so get it right before you begin.
+it. Your ID decides your numbers, so get it right before you begin. Run that cell again
+whenever you come back to the notebook.
 
 To answer, replace the `...` in a part's cell with a number, a calculation or a letter in quotes,
 and run the cell. Add cells of your own wherever you like. Give **at least three significant
@@ -47,29 +52,29 @@ says that a package is missing, run `%pip install -r requirements.txt` in a cell
 
 
 def points_text(points: float) -> str:
-    return f"{points:g} mark{'s' * (points != 1)}"
+    return "1 mark" if points == 1 else f"{points:g} marks"
 
 
-def data_table(data: Data, most: int = ROWS_SHOWN) -> str:
+def data_table(data: Columns, most: int = ROWS_SHOWN) -> str:
     rows = list(zip(*data.values(), strict=True))
     if len(rows) <= most:
         return table(data, *rows)
     return f"{table(data, *rows[:5])}\n\nThese are the first 5 of {len(rows)} rows."
 
 
-def task_blocks(name: str, part: Data) -> list[str]:
+def task_blocks(name: str, part: DrawnPart) -> list[str]:
     """A part as the student reads it, in Markdown: the prompt, then each option."""
-    options = zip(LETTERS, part.get("options", []), strict=False)
+    options = zip(LETTERS, part["options"] if part["kind"] == "choice" else [], strict=False)
     prompt = f"**{name}** ({points_text(part['points'])}). {part['prompt']}"
     return [prompt, *(f"**{letter}.** {option}" for letter, option in options)]
 
 
-def task(name: str, part: Data) -> str:
+def task(name: str, part: DrawnPart) -> str:
     prompt, *options = task_blocks(name, part)
     return "\n- ".join([f"{prompt}\n", *options]).strip()
 
 
-def question_for_student(question: int, draw: Data) -> Data:
+def question_for_student(question: int, draw: Draw) -> Json:
     public = shown(draw)
     text = [public["text"]]
     if public["data"]:
@@ -88,20 +93,20 @@ def start_cell(student: str) -> str:
     return f"import coursework\n\nwork = coursework.start({json.dumps(student)})  # your student ID"
 
 
-def answer_cell(name: str, part: Data) -> str:
+def answer_cell(name: str, part: DrawnPart) -> str:
     if part["kind"] == "function":
         definition = f"def {part['function']}({', '.join(part['arguments'])}):\n    ..."
-        return f'{definition}\n\n\nwork.answer("{name}", {part["function"]})'
+        return f'{RESUME}\n\n{definition}\n\n\nwork.answer("{name}", {part["function"]})'
     blank = {"number": "...", "choice": '"..."', "written": 'r"""\n...\n"""'}[part["kind"]]
-    return f'work.answer("{name}", {blank})'
+    return f'{RESUME}work.answer("{name}", {blank})'
 
 
-def cell(kind: str, source: str, name: str) -> Data:
-    code: Data = {"execution_count": None, "outputs": []} if kind == "code" else {}
+def cell(kind: str, source: str, name: str) -> Json:
+    code: Json = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {"cell_type": kind, "id": name, "metadata": {}, "source": source} | code
 
 
-def notebook(assignment: Assignment) -> Data:
+def notebook(assignment: Assignment) -> Json:
     heading = f"# Coursework: {assignment.name}\n\n{points_text(assignment.points)}."
     cells = [
         cell("markdown", f"{heading} {INSTRUCTIONS}", "instructions"),
@@ -112,12 +117,12 @@ def notebook(assignment: Assignment) -> Data:
         number = question + 1
         keep = f"data{number} = " if draw["data"] else ""
         cells.append(cell("markdown", f"## {number}. {draw['title']}", f"title-{number}"))
-        cells.append(cell("code", f"{keep}work.question({number})", f"question-{number}"))
+        cells.append(cell("code", f"{RESUME}{keep}work.question({number})", f"question-{number}"))
         for position, part in enumerate(draw["parts"]):
             name = label(question, position)
             cells.append(cell("code", answer_cell(name, part), name))
     closing = "## Before you hand in\n\nSave the notebook, then run this cell."
-    cells += [cell("markdown", closing, "closing"), cell("code", "work.check()", "check")]
+    cells += [cell("markdown", closing, "closing"), cell("code", f"{RESUME}work.check()", "check")]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
 

@@ -2,17 +2,38 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
-from betahat.course.roster import Roster, Student, letters
-from betahat.course.student.seating import id_key
-from betahat.course.submission import Submission, printable
-from betahat.errors import DataError
+from betahat.course.ledger import Ledger, Standing
+from betahat.course.names import Register
+from betahat.course.roster import Roster, Student
+from betahat.course.student.seating import fingerprint, id_key
+from betahat.course.submission import Submission
+from betahat.course.uploads import printable
 
 ACCEPT, IGNORE = "ok", "ignore"
+EVERYONE = "*"
+DECISION = re.compile(r"(?P<who>.*?)[\s,]*(?:\b(?P<own>own)|\bsaw\s+(?P<saw>.+))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A decision on a file: `ignore`, or `ok` or its owner's ID, then perhaps `own` or `saw ID`."""
+
+    ignore: bool
+    owner: str
+    own_numbers: bool  # mark it on its owner's numbers, whatever the notebook showed
+    saw: str  # another ID whose numbers some answers are for
+
+    @classmethod
+    def of(cls, decision: str) -> "Ruling":
+        found = DECISION.fullmatch(decision)
+        assert found
+        owner = "" if found["who"].lower() in (ACCEPT, IGNORE) else found["who"]
+        return cls(found["who"].lower() == IGNORE, owner, bool(found["own"]), found["saw"] or "")
 
 
 @dataclass
@@ -21,8 +42,28 @@ class Claim:
 
     submission: Submission
     student: Student
-    decided: bool
+    decision: Standing
     doubts: list[str] = field(default_factory=list)
+    # The doubts that come from outside the file. A new one needs a new decision.
+    context: set[str] = field(default_factory=set)
+    aliases: set[str] = field(default_factory=set)  # under which it may have been listed before
+
+    @property
+    def ruling(self) -> Ruling | None:
+        agreed = self.decision.value and not self.decision.disagreement
+        return Ruling.of(self.decision.value) if agreed else None
+
+    @property
+    def ignored(self) -> bool:
+        return self.ruling is not None and self.ruling.ignore
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.doubts) and not self.ignored and not self.decision.settles(self.context)
+
+    def doubt(self, text: str, *cause: str) -> None:
+        self.doubts.append(text)
+        self.context.add(fingerprint(*cause)[:6])
 
     @property
     def last_answered(self) -> str:
@@ -35,85 +76,126 @@ class Claim:
         return self.submission.file + (f" (last answered {time} UTC)" if time else "")
 
 
-def name_key(name: str) -> str:
-    """The same for `Ada Lovelace`, `Lovelace, Ada` and Canvas's `lovelaceada`."""
-    return "".join(sorted(letters(name)))
+def unlisted(typed: str) -> Student:
+    """A student who is not on the roster. She must not be taken for the whole class."""
+    return Student(f"ID {EVERYONE}" if id_key(typed) == EVERYONE else typed)
 
 
-class Register:
-    """The roster, searchable by what a file's name reveals."""
+class Owners:
+    """Tells whose a file is from its ID, its name and the lecturer's decision."""
 
-    def __init__(self, roster: Roster, files: Iterable[str]) -> None:
-        self.stems = Counter(PurePosixPath(file).stem for file in files)
+    def __init__(self, roster: Roster, submissions: Sequence[Submission]) -> None:
         self.roster = roster
-        names = Counter(name_key(student.name) for student in roster.values())
-        self.by_name = {k: s for s in roster.values() if (k := name_key(s.name)) and names[k] == 1}
-        self.by_canvas_id = {s.canvas[1]: s for s in roster.values() if s.canvas}
+        self.stems = Counter(PurePosixPath(submission.file).stem for submission in submissions)
+        self.register = Register(roster, (s.uploader for s in submissions if s.uploader))
 
-    def sender(self, submission: Submission) -> Student | None:
-        if (uploader := submission.uploader) is None:
-            return None
-        if uploader.platform == "Canvas" and uploader.number in self.by_canvas_id:
-            return self.by_canvas_id[uploader.number]
-        return self.by_name.get(name_key(uploader.name))
-
-    def named_in(self, submission: Submission) -> Student:
-        """A stand-in for a file with no ID in it: an ID in its name, or else the name itself."""
-        if submission.uploader:
-            return Student(f"{submission.uploader.name} ({submission.uploader.number})")
+    def ids_in_name(self, submission: Submission) -> list[Student]:
         words = {id_key(word) for word in re.split(r"[\W_]+", submission.file)}
-        found = [self.roster[word] for word in words if len(word) > 3 and word in self.roster]
-        if len(found) == 1:
+        return [self.roster[word] for word in words if len(word) > 3 and word in self.roster]
+
+    def stand_in(self, submission: Submission) -> Student:
+        """For a file with no ID in it: its uploader, an ID in its name, or the name itself."""
+        if uploader := submission.uploader:
+            return Student(f"{uploader.name or 'anonymous'} ({uploader.number})")
+        if len(found := self.ids_in_name(submission)) == 1:
             return found[0]
         stem = PurePosixPath(submission.file).stem
-        return Student(stem if stem.strip() and self.stems[stem] == 1 else submission.file)
+        return unlisted(stem if stem.strip() and self.stems[stem] == 1 else submission.file)
 
-    def chosen(self, decision: str) -> Student:
-        if id_key(decision) in self.roster:
-            return self.roster[id_key(decision)]
-        if self.roster or decision.replace(" ", "").isalpha():  # a remark, or a misspelt "ok"
-            raise DataError(
-                f"The decision `{decision}` in review.csv is not `{ACCEPT}`, `{IGNORE}` or an ID "
-                "on the roster. Correct it, or give a --roster that has this ID."
-            )
-        return Student(decision)
-
-    def claim(self, submission: Submission, decision: str) -> Claim:
-        if decision and decision.lower() != ACCEPT:
-            return Claim(submission, self.chosen(decision), decided=True)
-        typed, sender = submission.typed, self.sender(submission)
+    def claim(self, submission: Submission, decision: Standing) -> Claim:
+        typed, uploader = submission.typed, submission.uploader
         named = self.roster.get(id_key(typed))
-        student = sender or named or (Student(typed) if typed else self.named_in(submission))
-        claim = Claim(submission, student, bool(decision))
-        if typed and sender and sender != named:
-            whose = f", which is the ID of {named.name or 'another student'}" if named else ""
-            claim.doubts.append(f"Handed in by {sender.name}, but worked as {typed}{whose}.")
-        elif typed and self.roster and not named:
-            near = get_close_matches(id_key(typed), self.roster, n=1, cutoff=0.7)
-            hint = f" The nearest ID is {self.roster[near[0]].id}." if near else ""
-            claim.doubts.append(f"{typed} is not on the roster.{hint}")
+        senders = self.register.candidates(uploader) if uploader else []
+        stand_in = self.stand_in(submission)
+        as_typed = named or (unlisted(typed) if typed else stand_in)
+        claim = Claim(submission, senders[0] if len(senders) == 1 else as_typed, decision)
+        claim.aliases = {id_key(student.id) for student in (claim.student, as_typed, stand_in)}
+        if decision.disagreement:
+            claim.doubts.append(f"The decisions disagree: {decision.disagreement}.")
+        if claim.ruling and (owner := claim.ruling.owner):
+            claim.student = self.roster.get(id_key(owner)) or unlisted(owner)
+        elif typed and (doubt := self.doubt(submission, named, senders)):
+            claim.doubt(doubt, "owner", id_key(claim.student.id))
         return claim
 
+    def doubt(self, submission: Submission, named: Student | None, senders: list[Student]) -> str:
+        """Why the ID that was typed may not be that of the person who handed the file in."""
+        typed, uploader = submission.typed, submission.uploader
+        whose = f", which is the ID of {named.name or 'another student'}" if named else ""
+        if named in senders:
+            return ""
+        if len(senders) == 1:
+            return f"Handed in by {senders[0].name}, but worked as {typed}{whose}."
+        if self.roster and not named:
+            near = get_close_matches(id_key(typed), self.roster, n=1, cutoff=0.7)
+            hint = f" The nearest ID is {self.roster[near[0]].id}." if near else ""
+            return f"{typed} is not on the roster.{hint}"
+        if uploader and self.register.can_check(uploader):
+            return f"Handed in by {uploader.name}, but worked as {typed}{whose}."
+        if not uploader and (found := self.ids_in_name(submission)) and named not in found:
+            return f"The file's name has the ID {found[0].id}, but it was worked as {typed}{whose}."
+        return ""
 
-def claims_by_student(
-    submissions: Iterable[Submission], roster: Roster, decisions: Mapping[str, str]
-) -> dict[str, list[Claim]]:
+
+def distinct(submissions: Iterable[Submission], ledger: Ledger) -> Iterator[Submission]:
+    """Each file once, however many downloads hold it, under the ref that its decisions have.
+
+    The same work under a second name may be a second student's, so it gets a ref of its own.
+    """
+    names: dict[str, dict[str, Submission]] = {}
+    for submission in submissions:
+        earlier = ledger.on(submission.ref_without_uploader)
+        if earlier and earlier[0].context is None and not ledger.on(submission.ref):
+            # Format 1 knew fewer of the platforms' file names.
+            submission = replace(submission, ref=submission.ref_without_uploader)
+        name = submission.uploader.number if submission.uploader else submission.file
+        names.setdefault(submission.ref, {})[name] = submission
+    for ref, copies in names.items():
+        for position, name in enumerate(sorted(copies)):
+            own = f"f-{fingerprint(ref, name)}"
+            others = tuple(copy.file for other, copy in copies.items() if other != name)
+            shared = position == 0 and not ledger.on(own)
+            yield replace(copies[name], ref=ref if shared else own, copies=others)
+
+
+def is_attachment(submission: Submission) -> bool:
+    return not submission.script and not re.search(r"\.(ipynb|zip)$", submission.file)
+
+
+def claims_on(submissions: Iterable[Submission], roster: Roster, ledger: Ledger) -> list[Claim]:
+    """A claim for each file, except other attachments beside a student's notebook."""
+    files = list(distinct(submissions, ledger))
+    owners = Owners(roster, files)
+    claims = [owners.claim(file, ledger.standing(file.ref, "decision")) for file in files]
+    notebooks: dict[object, list[Claim]] = {}
+    for claim in claims:
+        if claim.submission.script and claim.submission.uploader and not claim.ignored:
+            notebooks.setdefault(claim.submission.uploader, []).append(claim)
+        for copy in sorted(claim.submission.copies)[:1]:
+            claim.doubt(f"{copy} holds the very same work.", "copy")
+    for handed_in in notebooks.values():
+        if len(ids := sorted({claim.student.id for claim in handed_in}, key=id_key)) > 1:
+            for claim in handed_in:
+                claim.doubt(f"One person handed in work as {' and '.join(ids)}.", "two IDs")
+    return [
+        claim
+        for claim in claims
+        if not (is_attachment(claim.submission) and claim.submission.uploader in notebooks)
+    ]
+
+
+def by_student(claims: Iterable[Claim]) -> dict[str, list[Claim]]:
     """Each student's files by `id_key`, the one that counts first: that with the latest answer."""
-    distinct = {submission.ref: submission for submission in submissions}
-    register = Register(roster, (submission.file for submission in distinct.values()))
-    kept = [s for ref, s in distinct.items() if decisions.get(ref, "").lower() != IGNORE]
-    with_notebook = {s.uploader for s in kept if s.script and s.uploader}
-    claims: dict[str, list[Claim]] = {}
-    for submission in kept:
-        attachment = not submission.script and not re.search(r"\.(ipynb|zip)$", submission.file)
-        if not (attachment and submission.uploader in with_notebook):
-            claim = register.claim(submission, decisions.get(submission.ref, ""))
-            claims.setdefault(id_key(claim.student.id), []).append(claim)
-    for files in claims.values():
+    grouped: dict[str, list[Claim]] = {}
+    for claim in claims:
+        if not claim.ignored:
+            grouped.setdefault(id_key(claim.student.id), []).append(claim)
+    for files in grouped.values():
+        files.sort(key=lambda claim: claim.submission.ref)
         files.sort(key=lambda claim: claim.last_answered, reverse=True)
         first, *others = files
         for other in others:
-            first.doubts.append(f"{other} is under the same ID and is set aside.")
-            reason = other.submission.fault or "its answers are older"
+            first.doubt(f"{other} is under the same ID and is set aside.", other.submission.ref)
+            reason = other.submission.fault or "its answers are no later"
             other.doubts.append(f"Set aside for {first}: {reason}.")
-    return claims
+    return grouped

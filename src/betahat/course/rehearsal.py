@@ -15,10 +15,12 @@ from typing import Any
 from betahat.course import handout, storage
 from betahat.course.assignment import Assignment
 from betahat.course.checking import as_asked
+from betahat.course.draws import Draw
 from betahat.course.folder import Course
 from betahat.course.formula import evaluate, names_in
-from betahat.course.grading import AWAITING, CHECK, MARKED, REHEARSAL, UNMARKABLE
-from betahat.course.parts import Data
+from betahat.course.grading import REHEARSAL
+from betahat.course.handout import Json
+from betahat.course.results import AWAITING, CHECK, MARKED, UNMARKABLE
 from betahat.course.student.records import START, Record, source_hash
 
 # What the first students do, and then one in seven of the rest. The others make typical slips.
@@ -31,19 +33,20 @@ DOUBTFUL = ("edited after running", "two files", "another ID")
 BEGAN = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-def attempt(draw: Data, rng: Random, care: float) -> list[tuple[Any, float | None]]:
+def attempt(draw: Draw, rng: Random, care: float) -> list[tuple[Any, float | None]]:
     """An answer to each part, or None, with the points that it deserves."""
     outcomes: list[tuple[Any, float | None]] = []
     numbers: dict[str, float] = {}
     slips: set[str] = set()
     for part in draw["parts"]:
-        answer, points = part.get("key"), part["points"]
-        inherited = slips.intersection(names_in(part.get("formula")))
         if part["kind"] == "written":
-            answer, points = f"(Simulated.) {rng.choice(part['rubric'])['criterion']}.", None
-        elif inherited:  # works on correctly from the slip, where the result means anything
-            answer = evaluate(part["formula"], numbers)
-            sources = [numbers[name] for name in inherited]
+            outcomes.append((f"(Simulated.) {rng.choice(part['rubric'])['criterion']}.", None))
+            continue
+        answer: Any = part["key"]
+        points, formula = part["points"], None if part["kind"] == "function" else part["formula"]
+        if formula and (inherited := slips.intersection(names_in(formula))):
+            # She works on correctly from the slip, where the result means anything.
+            answer, sources = evaluate(formula, numbers), [numbers[name] for name in inherited]
             if not math.isfinite(answer) or 0 in sources or answer in sources:
                 answer = part["key"]
         elif rng.random() > care:
@@ -67,7 +70,7 @@ class Notebook:
 
     assignment: Assignment
     student: str
-    content: Data = field(init=False)
+    content: Json = field(init=False)
     clock: datetime = BEGAN
 
     def __post_init__(self) -> None:
@@ -75,20 +78,22 @@ class Notebook:
         self.cells = {cell["id"]: cell for cell in self.content["cells"]}
         self.run(self.cells[START], START, handout.start_cell(self.student), None, self.student)
 
-    def run(self, cell: Data, part: str, source: str, value: Any, student: str) -> None:
-        self.clock += timedelta(minutes=1)
+    def run(self, cell: Json, part: str, source: str, value: Any, student: str) -> None:
+        follows, self.clock = self.clock.isoformat(), self.clock + timedelta(minutes=1)
         name, issue, now = self.assignment.name, self.assignment.issue, self.clock.isoformat()
-        record = Record(name, issue, student, part, now, source_hash(source), value)
+        record = Record(
+            name, issue, student, part, now, source_hash(source), value, follows=follows
+        )
         shown = {"output_type": "display_data", "data": record.output(f"{part} recorded")}
         cell |= {"source": source, "outputs": [shown | {"metadata": {}}]}
 
-    def answer(self, label: str, value: Any, student: str = "", cell: Data | None = None) -> None:
+    def answer(self, label: str, value: Any, student: str = "", cell: Json | None = None) -> None:
         source = f'work.answer("{label}", {value!r})'
         if isinstance(value, list):
             source = f'# A simulated function.\nwork.answer("{label}", function)'
         self.run(cell or self.cells[label], label, source, value, student or self.student)
 
-    def add_cell(self, source: str = "") -> Data:
+    def add_cell(self, source: str = "") -> Json:
         self.content["cells"].append(
             handout.cell("code", source, f"added-{len(self.content['cells'])}")
         )

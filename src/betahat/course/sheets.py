@@ -1,94 +1,197 @@
-"""The three sheets that a lecturer fills in. Marking adds rows to them and never drops an entry."""
+"""The sheets in which people enter decisions, as files of rows.
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+Each row's `ref` says what the row is about and what it showed when it was written, so any copy of
+a sheet, however old, partial or re-sorted, can be told from a new entry.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from betahat.course import storage
+from betahat.course.ledger import UNTOUCHED
+from betahat.course.student.seating import fingerprint
 from betahat.errors import DataError, listed
-from betahat.reading import read
+from betahat.reading import delimited, read
 
 Row = dict[str, str]
 
-COLUMNS = {
-    "written": ("student", "part", "answer", "rubric", "out of", "points", "comment", "ref"),
-    "review": ("student", "file", "doubts", "decision", "ref"),
-    "overrides": ("student", "part", "points", "comment"),
-}
-ENTERED = ("points", "comment", "decision")
-ONE_COLUMN = (
-    "If Excel showed it in one column, move it aside and grade again. Open the fresh sheet with "
-    "Data > From Text/CSV, and copy your entries into it."
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+LARGEST_SHEET = 100_000_000
+ONE_COLUMN = "If Excel shows a sheet in one column, open it with Data > From Text/CSV."
+REF = re.compile(r"([a-z]-[0-9a-f]{16})(?:-(\w+)-(\w{6})(\w{4})((?:-\w{6})*))?")
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    printed: tuple[str, ...]  # the columns that say what a row is about
+    entered: tuple[str, ...]  # the decision, then any comment
+    required: tuple[str, ...]
+
+    @property
+    def decision(self) -> str:
+        return self.entered[0]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.printed, *self.entered, "notice", "ref")
+
+
+WRITTEN = Kind(
+    "written",
+    printed=("student", "part", "answer", "rubric", "out of"),
+    entered=("points", "comment"),
+    required=("part", "points", "ref"),
 )
+REVIEW = Kind("review", ("student", "file", "doubts"), ("decision",), ("decision", "ref"))
+OVERRIDES = Kind(
+    "overrides", ("student", "part"), ("points", "comment"), ("student", "part", "points")
+)
+KINDS = (WRITTEN, REVIEW, OVERRIDES)
 
 
-def as_typed(cell: str) -> str:
-    """A cell without the quote that kept a spreadsheet from running it."""
-    return cell[1:] if cell[:1] == "'" and storage.LIKE_A_FORMULA.match(cell) else cell
+@dataclass(frozen=True)
+class Ref:
+    subject: str
+    version: str = UNTOUCHED
+    seal: tuple[str, str] | None = None  # None in a sheet of format 1
+    context: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, text: str) -> "Ref | None":
+        if not (found := REF.fullmatch(text.lower())):
+            return None
+        subject, version, who, what, context = found.groups()
+        if version is None:
+            return cls(subject)
+        return cls(subject, version, (who, what), frozenset(context.split("-")[1:]))
+
+    def __str__(self) -> str:
+        return "-".join(
+            [self.subject, self.version, "".join(self.seal or ()), *sorted(self.context)]
+        )
 
 
-def read_rows(path: Path, columns: Sequence[str]) -> list[Row]:
-    for twin in (path.with_suffix(".xlsx"), path.with_suffix(".ods")):
-        if twin.exists() and (not path.exists() or twin.stat().st_mtime > path.stat().st_mtime):
-            raise DataError(f"`{twin}` would be overlooked. Save it as `{path.name}`, in CSV.")
-    if not path.exists() or len(path.read_bytes().strip(b",;\t\r\n\0 ").splitlines()) < 2:
+def seal_of(row: Mapping[str, str], issue: str) -> tuple[str, str]:
+    """Short fingerprints of whose row it is and of what it shows. They leave out what a
+    spreadsheet may change: leading zeros, accents and symbols."""
+    student = re.sub(r"[^a-z0-9]", "", row.get("student", "").lower()).lstrip("0")
+    words = re.findall(r"[A-Za-z0-9]{4,}", row.get("answer") or row.get("file", ""))
+    who = fingerprint(issue, student, row.get("part", "").lower())
+    return who[:6], fingerprint(issue, *words[:20])[:4]
+
+
+def cells_in(path: Path, content: bytes) -> list[list[str]]:
+    if path.suffix.lower() in WORKBOOKS:
+        table = read(path, as_text=True)
+        return [list(table.columns), *table.to_numpy().tolist()]
+    if not content.strip(b",;\t\r\n\0 "):
         return []
+    text = delimited.decode(content, None).replace("\r\n", "\n").replace("\r", "\n")
+    return list(delimited.rows(text, delimited.find_separator(text)))
+
+
+def rows_in(
+    path: Path, content: bytes, required: Sequence[str]
+) -> tuple[list[str], dict[int, Row]]:
+    """The header, and the rows that hold anything by number. A row may stop short of the end."""
     try:
-        table = read(path, as_text=True, header_row=1).rename(columns=str.lower)
-    except DataError as error:
-        raise DataError(f"`{path}` could not be read. {error} {ONE_COLUMN}") from error
-    if missing := [name for name in columns if name not in table]:
+        lines = [list(map(storage.as_typed, line)) for line in cells_in(path, content)]
+    except (DataError, csv.Error) as error:
+        raise DataError(f"`{path}` could not be read. {error}") from error
+    headers = (n for n, line in enumerate(lines) if set(required) <= set(map(str.lower, line)))
+    if not any(map(any, lines)):
+        return [], {}
+    if (start := next(headers, None)) is None:
         raise DataError(
-            f"The first row of `{path}` has lost {listed(missing)}. Put that back. {ONE_COLUMN}"
+            f"`{path}` has no row that heads the columns {listed(required)}. Put it back, or "
+            f"delete the file if it holds nothing new. {ONE_COLUMN}"
         )
-    return table.map(as_typed).to_dict("records")
+    header = [name.lower() or f"column {n}" for n, name in enumerate(lines[start], start=1)]
+    if len(set(header)) < len(header):
+        raise DataError(f"`{path}` has two columns with one heading. Rename or delete one.")
+    rows = {}
+    for number, line in enumerate(lines[start + 1 :], start=start + 2):
+        if any(line[len(header) :]):
+            raise DataError(
+                f"Row {number} of `{path}` has more cells than the header. Put quotes round a "
+                f"cell that holds a comma. {ONE_COLUMN}"
+            )
+        if any(line) and line != lines[start]:  # pasting sheets together repeats the header
+            rows[number] = dict.fromkeys(header, "") | dict(zip(header, line, strict=False))
+    return header, rows
 
 
-def points_in(row: Row, most: float, path: Path) -> float:
-    try:
-        points = float(row["points"].replace(",", "."))
-    except ValueError:
-        points = math.nan
-    if not 0 <= points <= most:
-        raise DataError(
-            f"`{path}` gives `{row['student']}` `{row['points']}` for {row['part']}. "
-            f"Enter a number from 0 to {most:g}."
-        )
-    return points
-
-
+@dataclass(frozen=True)
 class Sheet:
-    def __init__(self, folder: Path, name: str) -> None:
-        self.path, self.columns = folder / f"{name}.csv", COLUMNS[name]
-        self.rows = read_rows(self.path, self.columns)
+    kind: Kind
+    path: Path
+    content: bytes  # as it was read
+    header: list[str]
+    rows: dict[int, Row]
 
-    def entries(self, column: str) -> dict[str, Row]:
-        """The rows in which the column is filled in, by ref."""
-        entries: dict[str, Row] = {}
-        for row in filter(lambda row: row[column], self.rows):
-            if not row["ref"] or entries.setdefault(row["ref"], row)[column] != row[column]:
+    @classmethod
+    def read(cls, kind: Kind, path: Path) -> "Sheet":
+        if path.exists() and path.stat().st_size > LARGEST_SHEET:
+            raise DataError(f"`{path}` is over the limit of {LARGEST_SHEET // 10**6} MB. Split it.")
+        content = path.read_bytes() if path.exists() else b""
+        return cls(kind, path, content, *rows_in(path, content, kind.required))
+
+    @property
+    def is_main(self) -> bool:
+        return self.path.name == f"{self.kind.name}.csv"
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.path.suffix.lower() in WORKBOOKS
+
+    @property
+    def refs(self) -> dict[int, Ref]:
+        found = {number: Ref.of(row.get("ref", "")) for number, row in self.rows.items()}
+        return {number: ref for number, ref in found.items() if ref}
+
+    def entries_in(self, row: Row) -> Row:
+        """What is filled in, in the sheet's own columns and in any that someone added."""
+        ours = set(self.kind.columns) - set(self.kind.entered)
+        return {column: cell for column, cell in row.items() if cell and column not in ours}
+
+    def require_in_step(self, issue: str, seals: Mapping[str, tuple[str, str]]) -> None:
+        """Refuse rows that have come apart from their refs. `seals` serve for refs of format 1."""
+        sealed = {n: ref.seal or seals.get(ref.subject) for n, ref in self.refs.items()}
+        everyone = {seal[0] for seal in sealed.values() if seal}
+        for number, seal in sealed.items():
+            who, what = seal_of(self.rows[number], issue)
+            # An ID that a spreadsheet garbled is nobody else's, and has the same text beside it.
+            if seal and who != seal[0] and (who in everyone or what != seal[1]):
                 raise DataError(
-                    f"In `{self.path}`, the row of `{row['student']}` has no ref, or shares it "
-                    f"with a row whose {column} differs. Restore the ref or delete the row."
+                    f"Row {number} of `{self.path}` does not go with its `ref`. The sheet was "
+                    "sorted without all of its columns, or is another assignment's, so nothing was "
+                    "changed. Undo the sorting, or delete the sheet: earlier entries are safe."
                 )
-        return entries
 
-    def has_entry(self, row: Row) -> bool:
-        return any(
-            cell for name, cell in row.items() if name in ENTERED or name not in self.columns
-        )
+    def save(self, rows: Iterable[Row]) -> None:
+        rows = list(rows)
+        header = list(dict.fromkeys([*self.kind.columns, *(name for row in rows for name in row)]))
+        content = storage.as_csv(header, ([row.get(name) for name in header] for row in rows))
+        storage.write_keeping(self.path, content, self.path.parent / "history", old=self.content)
 
-    def refresh(self, wanted: Iterable[Mapping[str, str]]) -> None:
-        """List the wanted rows with what was entered in them, then any others with an entry."""
-        entered = {row["ref"]: row for row in self.rows if self.has_entry(row)}
-        rows = {row["ref"]: entered.get(row["ref"], {}) | dict(row) for row in wanted}
-        others = [row for row in self.rows if row["ref"] not in rows and self.has_entry(row)]
-        self.save([*rows.values(), *others])
 
-    def save(self, rows: Sequence[Row]) -> None:
-        header = list(dict.fromkeys([*self.columns, *(name for row in rows for name in row)]))
-        rows = [{name: row.get(name, "") for name in header} for row in rows]
-        if rows != self.rows or not self.path.exists():
-            content = storage.as_csv(header, (row.values() for row in rows))
-            storage.write_keeping(self.path, content, self.path.parent / "history")
-        self.rows = rows
+def tables_in(folder: Path) -> Iterator[Path]:
+    """The folder's spreadsheets, without the files by which office programs lock them."""
+    for path in sorted(folder.glob("[!.~]*")):
+        if path.is_file() and path.suffix.lower() in (".csv", *WORKBOOKS):
+            yield path
+
+
+def kind_of(path: Path) -> Kind | None:
+    return next((kind for kind in KINDS if kind.name in path.stem.lower()), None)
+
+
+def sheets_in(folder: Path) -> list[Sheet]:
+    """The three main sheets, which need not exist yet, and then every other copy."""
+    main = [Sheet.read(kind, folder / f"{kind.name}.csv") for kind in KINDS]
+    others = [path for path in tables_in(folder) if path not in {sheet.path for sheet in main}]
+    return main + [Sheet.read(kind, path) for path in others if (kind := kind_of(path))]

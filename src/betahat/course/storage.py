@@ -1,95 +1,119 @@
-"""Writing files so that an interruption, or a spreadsheet, can do no harm."""
+"""A course's files: private, versioned, and safe to open in a spreadsheet."""
 
 import csv
 import gzip
 import io
 import json
-import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from stat import S_IMODE, S_IRWXG, S_IRWXU, S_ISGID
 from typing import Any
 
+from betahat import files
 from betahat.course.student.seating import fingerprint
 from betahat.errors import DataError
 
-FORMAT = 1
-LIKE_A_FORMULA = re.compile(r"[' ]*[-=+@]")
+FORMAT = 2  # every earlier format is read too
 DAMAGED = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
+NOT_FOR_OTHERS, READ_AND_WRITE = S_ISGID | S_IRWXU | S_IRWXG, 0o666
+# A spreadsheet may start a cell after any semicolon, whatever separator the file was written with.
+BEFORE_A_FORMULA = re.compile(r"""(^|;)(?=['" ]*[-=+@])""")
+GUARD = re.compile(r"""(^|;)'(?=['" ]*[-=+@])""")
+
+
+def access_in(folder: Path) -> tuple[int, int]:
+    """The mode and group of a new file, which is shared with whichever group has its folder."""
+    return folder.stat().st_mode & NOT_FOR_OTHERS & READ_AND_WRITE, folder.stat().st_gid
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(S_IRWXU, exist_ok=True)
+        parent = folder.parent.stat()
+        files.give_access(folder, parent.st_mode & NOT_FOR_OTHERS, parent.st_gid)
 
 
 def write(path: Path, content: str | bytes, durable: bool = True) -> None:
-    """Replace the file in one step: a reader finds the old content or the new, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        try:
-            partial.replace(path)
-        except PermissionError as error:  # Windows locks a file that a spreadsheet has open
-            raise DataError(
-                f"`{path}` could not be replaced. If it is open in another program, save and close "
-                "it there, then run the command again."
-            ) from error
-    finally:
-        partial.unlink(missing_ok=True)
+    make_folder(path.parent)
+    files.write(path, content, access=access_in(path.parent), durable=durable)
 
 
-def write_keeping(path: Path, content: bytes, history: Path) -> None:
-    """Write the file, after putting a dated copy of what it held into `history`."""
-    if path.exists():
-        if (old := path.read_bytes()) == content:
-            return
-        write(history / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{path.name}", old)
-    write(path, content)
+def write_keeping(path: Path, content: bytes, history: Path, old: bytes | None = None) -> None:
+    """Write the file, after putting a dated copy of what it held into `history`.
+
+    `old` is what it held when it was read. A file saved since then raises `InUse`.
+    """
+    if old is None:
+        old = path.read_bytes() if path.exists() else b""
+    if old == content:
+        return
+    if old and path.exists():
+        make_folder(history)
+        copy = history / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{path.name}"
+        files.write(copy, old, access=(S_IMODE(path.stat().st_mode), path.stat().st_gid))
+    make_folder(path.parent)
+    files.write(path, content, access=access_in(path.parent), only_over=old)
 
 
-def as_json(content: Mapping[str, Any], compress: bool = False) -> bytes:
-    text = json.dumps({"format": FORMAT, **content}).encode()
+def as_json(content: Mapping[str, Any], compress: bool = False, indent: int | None = None) -> bytes:
+    text = json.dumps({"format": FORMAT, **content}, indent=indent).encode()
     return gzip.compress(text, compresslevel=6, mtime=0) if compress else text
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """The file's fields, among them its `format`."""
     try:
         raw = path.read_bytes()
         content = json.loads(gzip.decompress(raw) if path.suffix == ".gz" else raw)
-        version = content.pop("format")
-    except (AttributeError, KeyError, TypeError, ValueError, *DAMAGED) as error:
+        version = content["format"]
+    except (KeyError, TypeError, ValueError, *DAMAGED) as error:
         raise DataError(f"`{path}` is damaged. Restore it from a backup.") from error
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise DataError(
-            f"`{path}` is in format {version}, and this betahat reads format {FORMAT}. Upgrade it."
+            f"`{path}` is in format {version}, and this betahat reads up to format {FORMAT}. "
+            "Upgrade it."
         )
     return content
 
 
-def as_cell(value: object) -> str:
-    """A value for a CSV file, on one line. Text that a spreadsheet would run gets a quote first."""
+def as_text(value: object) -> str:
+    """A value on one line."""
     if isinstance(value, int | float):
         return f"{value:g}"
-    text = "" if value is None else " ".join(str(value).split())
-    return f"'{text}" if LIKE_A_FORMULA.match(text) else text
+    return "" if value is None else " ".join(str(value).split())
+
+
+def as_cell(value: object) -> str:
+    """A value for a CSV file. Text that a spreadsheet would run gets a quote first."""
+    return BEFORE_A_FORMULA.sub(r"\1'", as_text(value))
+
+
+def as_typed(cell: str) -> str:
+    """A cell without the quotes that kept a spreadsheet from running it."""
+    return as_text(GUARD.sub(r"\1", cell))
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([as_cell(value) for value in row] for row in (header, *rows))
+    plain, quoted = csv.writer(buffer), csv.writer(buffer, quoting=csv.QUOTE_ALL)
+    for row in (header, *rows):
+        cells = [as_cell(value) for value in row]
+        # LibreOffice splits at commas and semicolons alike, except between quotes.
+        (quoted if any(";" in cell for cell in cells) else plain).writerow(cells)
     text = buffer.getvalue()
     # Excel needs the byte-order mark to show accents.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
 
 
-def as_zip(files: Mapping[str, str | bytes]) -> bytes:
+def as_zip(contents: Mapping[str, str | bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
+        for name, content in contents.items():
             archive.writestr(name, content)
     return buffer.getvalue()
 

@@ -1,26 +1,16 @@
-"""One file that was handed in: its recorded answers and their marks. No code in it is run."""
+"""One file that was handed in, and the records in it. No code in it is run."""
 
-import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from string import ascii_uppercase as LETTERS
-from typing import Any
 
-from betahat.course.assignment import Assignment, label
-from betahat.course.marking import Mark, mark_question
-from betahat.course.parts import Data
-from betahat.course.student import LONGEST_ID
-from betahat.course.student.answers import LONGEST_TEXT
-from betahat.course.student.records import Record, Script, Unreadable
+from betahat.course.assignment import Assignment
+from betahat.course.student.records import LONGEST_ID, Record, Unreadable
+from betahat.course.student.script import Script
 from betahat.course.student.seating import fingerprint, id_key
-from betahat.course.uploads import Upload, Uploader
+from betahat.course.uploads import Upload, Uploader, printable
 
 TYPED_ID = re.compile(rb"""coursework\.start\((?:\\"|')([^"'\\]{1,100})""")
-
-
-def printable(text: str, most: int = LONGEST_TEXT) -> str:
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text[:most])
+FIELDS_IN_A_REF = ("assignment", "issue", "student", "part", "time", "source", "value", "fault")
 
 
 @dataclass(frozen=True)
@@ -28,9 +18,11 @@ class Submission:
     file: str
     uploader: Uploader | None
     ref: str  # the same whenever the same work is handed in by the same person
+    ref_without_uploader: str
     typed: str  # the ID in the notebook, if any
     script: Script | None
     fault: str = ""
+    copies: tuple[str, ...] = ()  # other files with the very same work
 
 
 def script_in(upload: Upload, assignment: Assignment) -> Script:
@@ -50,6 +42,11 @@ def script_in(upload: Upload, assignment: Assignment) -> Script:
     return script
 
 
+def spelt_out(record: Record) -> str:
+    """Decisions are stored under a fingerprint of this, so its form must never change."""
+    return f"Record({', '.join(f'{name}={getattr(record, name)!r}' for name in FIELDS_IN_A_REF)})"
+
+
 def read_submission(upload: Upload, assignment: Assignment) -> Submission:
     file, uploader = printable(upload.name), upload.uploader
     try:
@@ -57,55 +54,8 @@ def read_submission(upload: Upload, assignment: Assignment) -> Submission:
     except Unreadable as fault:
         found = TYPED_ID.search(upload.content)
         typed = printable(found[1].decode("utf-8", "replace")).strip() if found else ""
-        ref = fingerprint(file, typed, str(fault))
-        return Submission(file, uploader, f"f-{ref}", typed, None, printable(str(fault), 200))
-    work = [repr(record) for record in (*script.records, *script.edited)]
-    ref = fingerprint(uploader.number if uploader else "", *work)
-    return Submission(file, uploader, f"f-{ref}", printable(script.student), script)
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, float) and math.isfinite(value)
-
-
-def answer_in(record: Record, part: Data) -> Any:
-    """The recorded value as the marker takes it, or None if it is not of the part's kind."""
-    value = record.value
-    match part["kind"]:
-        case "number" if is_number(value):
-            return value
-        case "choice" if value in list(LETTERS[: len(part["options"])]):
-            return LETTERS.index(value)
-        case "written" if isinstance(value, str):
-            return printable(value)
-        case "function" if isinstance(value, list) and all(isinstance(v, list) for v in value):
-            return value if all(n is None or is_number(n) for v in value for n in v) else None
-    return None
-
-
-@dataclass(frozen=True)
-class Marked:
-    """One question of one student: the draw, and the answers and marks by label."""
-
-    draw: Data
-    answers: dict[str, Any]
-    marks: dict[str, Mark]
-
-
-def mark_records(assignment: Assignment, typed: str, records: Mapping[str, Record]) -> list[Marked]:
-    """Each question marked against the numbers that were on the screen for its latest answer."""
-    questions = []
-    for question, draw in enumerate(assignment.draws(typed)):
-        labels = [label(question, position) for position in range(len(draw["parts"]))]
-        given = {name: records[name] for name in labels if name in records}
-        if given and (last := max(given.values(), key=lambda r: r.time).student) != typed:
-            draw = assignment.draws(last)[question]
-        parts = dict(zip(labels, draw["parts"], strict=True))
-        answers = {name: answer_in(record, parts[name]) for name, record in given.items()}
-        by_name = mark_question(draw, {parts[name]["name"]: answers[name] for name in answers})
-        marks = {name: by_name[part["name"]] for name, part in parts.items()}
-        for name, record in given.items():
-            if answers[name] is None:
-                marks[name] = Mark("unreadable", 0, printable(record.fault, 300))
-        questions.append(Marked(draw, answers, marks))
-    return questions
+        ref = f"f-{fingerprint(file, typed, str(fault))}"
+        return Submission(file, uploader, ref, ref, typed, None, printable(str(fault), 200))
+    work = [spelt_out(record) for record in (*script.records, *script.edited)]
+    ref, bare = (f"f-{fingerprint(by, *work)}" for by in (uploader.number if uploader else "", ""))
+    return Submission(file, uploader, ref, bare, printable(script.student), script)

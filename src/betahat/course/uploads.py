@@ -7,28 +7,33 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from betahat.course.storage import DAMAGED
+from betahat.course.student.answers import LONGEST_TEXT
+from betahat.course.student.records import LARGEST_FILE
 from betahat.errors import DataError
 
-LARGEST_FILE = 20_000_000
 LARGEST_DOWNLOAD = 2_000_000_000
 MOST_FILES = 50_000
 DEEPEST_ZIP = 2
 
-CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|__pycache__/|Thumbs\.db$|desktop\.ini$)")
 HANDOUT_DATA = "coursework/questions.json"
 HANDOUT_FILES = ("coursework/", "betahat/", "README.txt", "requirements.txt")
-MOODLE = re.compile(r"(?:^|/)([^/\\]+)_(\d+)_assignsubmission_")
-CANVAS = re.compile(r"(?:^|/)([^/_\d]+?)_(?:LATE_|late_)?(\d{3,})_\d{4,}_[^/]+")
+CLUTTER = re.compile(r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|\.[_~].*")
+# Moodle writes a dot for a missing first name, and a student may start a file's name with one.
+HIDDEN = re.compile(r"\.(?!.*_assignsubmission_|.*(?<=\.)(?:ipynb|zip|pdf)$)[^.].*", re.IGNORECASE)
+MOODLE = re.compile(r"(?:^|/)([^/]+?)_(\d+)_assignsubmission_")
+CANVAS_FILE = r"_(?:[1-9]\d{2,}_[^/]+|text\.html|link\.html)"  # the attachment's number and name
+CANVAS = re.compile(rf"(?:^|/)([^/]+?)_(?:LATE_|late_)?([1-9]\d*){CANVAS_FILE}")
+ANONYMOUS_CANVAS = re.compile(rf"(?:^|/)(?:LATE_|late_)?anon_([A-Za-z0-9]+){CANVAS_FILE}")
 
 
 class Uploader(NamedTuple):
     """Who handed a file in, according to the name that Moodle or Canvas gave it."""
 
-    platform: str
-    name: str
+    platform: Literal["Moodle", "Canvas", "Gradescope"]
+    name: str  # empty in Canvas's anonymous marking
     number: str
 
 
@@ -40,10 +45,23 @@ class Upload:
 
     @property
     def uploader(self) -> Uploader | None:
-        for platform, pattern in (("Moodle", MOODLE), ("Canvas", CANVAS)):
-            if found := pattern.search(self.name):
-                return Uploader(platform, *found.groups())
+        name = printable(self.name)
+        if found := MOODLE.search(name):
+            return Uploader("Moodle", found[1], found[2])
+        if found := ANONYMOUS_CANVAS.search(name):
+            return Uploader("Canvas", "", found[1])
+        if found := CANVAS.search(name):
+            return Uploader("Canvas", found[1], found[2])
         return None
+
+
+def printable(text: str, most: int = LONGEST_TEXT) -> str:
+    """Text from a student, without control characters or bytes that were not UTF-8."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text[:most])
+
+
+def is_clutter(name: str) -> bool:
+    return any(CLUTTER.fullmatch(piece) or HIDDEN.fullmatch(piece) for piece in name.split("/"))
 
 
 class Entry(NamedTuple):
@@ -76,7 +94,7 @@ def worth_reading(entries: Sequence[Entry]) -> list[Entry]:
     return [
         entry
         for entry in sorted(entries, key=lambda entry: entry.name)
-        if not CLUTTER.search(entry.name)
+        if not is_clutter(entry.name)
         and (entry.name.endswith(".ipynb") or not entry.name.startswith(handout))
     ]
 

@@ -9,7 +9,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import betahat
-from betahat.course import storage
+from betahat.files import write
 from betahat.publish.page import Page
 from betahat.publish.workers import run_pages
 
@@ -59,12 +59,12 @@ class Cache:
         # Longest first, so that no core is left waiting for one slow page at the end.
         for page in run_pages(sorted(missing, key=lambda path: -path.stat().st_size)):
             if not page.faults:
-                storage.write(files[page.path], pickle.dumps(page), durable=False)
+                write(files[page.path], pickle.dumps(page), durable=False)
             yield page, True
 
     def made_from(self, page: Page, context: object, make: Callable[[], str]) -> bytes:
         """What `make` gives, kept until the page or the `context` changes."""
         file = self.folder / digest(self.key(page.path), context)
         if not file.exists():
-            storage.write(file, make(), durable=False)
+            write(file, make(), durable=False)
         return file.read_bytes()

@@ -1,0 +1,57 @@
+"""What goes back to the class: final marks for Moodle and Canvas, and the feedback pages."""
+
+from pathlib import Path
+
+from betahat.course import pages, storage
+from betahat.course.grading import Grading
+from betahat.course.progress import progress
+from betahat.course.results import MARKED, Result
+from betahat.course.roster import CANVAS_COLUMNS
+
+
+def canvas_row(result: Result) -> list[object]:
+    uploader = result.submission.uploader if result.submission else None
+    number = uploader.number if uploader and uploader.platform == "Canvas" and uploader.name else ""
+    student = result.student
+    cells = student.canvas or [student.name or student.id, number, student.id, student.id, ""]
+    return [*cells, result.total]
+
+
+def off_the_roster(grading: Grading) -> list[Result]:
+    """Final marks that moodle.csv leaves out, since one unknown ID makes Moodle refuse them all."""
+    return [
+        result
+        for key, result in grading.results.items()
+        if result.status == MARKED and grading.roster and key not in grading.roster
+    ]
+
+
+def write_uploads(grading: Grading, folder: Path) -> None:
+    """Only final marks: on both platforms an empty cell would wipe a grade that is there."""
+    name = grading.assignment.name
+    final = [result for result in grading.results.values() if result.status == MARKED]
+    unknown = {result.student.id for result in off_the_roster(grading)}
+    known = ([r.student.id, r.student.email, r.total] for r in final if r.student.id not in unknown)
+    moodle = storage.as_csv(["ID number", "Email address", name], known)
+    storage.write(folder / "moodle.csv", moodle)
+    possible = ["Points Possible", "", "", "", "", grading.assignment.points]
+    canvas = storage.as_csv([*CANVAS_COLUMNS, name], [possible, *map(canvas_row, final)])
+    storage.write(folder / "canvas.csv", canvas)
+
+
+def write_feedback(grading: Grading, folder: Path) -> None:
+    current, for_moodle = set(), {}
+    for result in progress([r for r in grading.results.values() if r.claims], "Writing feedback"):
+        page, path = pages.feedback(grading.assignment, result), folder / pages.address(result)
+        storage.write(path, page, durable=False)  # marking again remakes it
+        current.add(path)
+        uploader = result.claims[0].submission.uploader
+        if uploader and uploader.platform == "Moodle" and result.status == MARKED:
+            prefix = f"{uploader.name}_{uploader.number}_assignsubmission_file_"
+            for_moodle[f"{prefix}feedback.html"] = page.encode("utf-8", "replace")
+    for path in set(folder.glob("feedback/*.html")) - current:
+        path.unlink()
+    if for_moodle:
+        storage.write(folder / "moodle-feedback.zip", storage.as_zip(for_moodle))
+    else:
+        (folder / "moodle-feedback.zip").unlink(missing_ok=True)
