@@ -48,11 +48,11 @@ def page(title: str, body: str) -> str:
 
 def markdown_to_html(text: str) -> str:
     """Markdown, with tables and `$maths$`, as HTML. Any HTML in the text stays text."""
-    return renderer()(text)
+    return renderer(mathml)(text)
 
 
 @cache
-def renderer() -> Callable[[str], str]:
+def renderer(formula: Callable[[str, bool], str]) -> Callable[[str], str]:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -61,7 +61,7 @@ def renderer() -> Callable[[str], str]:
         dollarmath_plugin,
         allow_labels=False,
         double_inline=True,
-        renderer=lambda latex, options: mathml(latex, options["display_mode"]),
+        renderer=lambda latex, options: formula(latex, options["display_mode"]),
     )
     return parser.render
 
