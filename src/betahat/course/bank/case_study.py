@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 
 import betahat as bh
-from betahat.course.authoring import Choice, Number, Question, Written, clear_of, problem, table
+from betahat.course.authoring import (
+    Choice,
+    Number,
+    Question,
+    Written,
+    clear_of,
+    problem,
+    require,
+    table,
+)
 from betahat.course.bank.common import between, one_of, whole
 from betahat.course.bank.flaws import Statement, find_the_flaw
 from betahat.show.working import number, sqrt, step
@@ -39,6 +48,8 @@ def validation_table(rng: np.random.Generator) -> Question:
     by_row = (fitted * rng.uniform([1.01, 1.04, 1.1], [1.03, 1.12, 1.25])).round(2)
     by_farm = (by_row * rng.uniform([1.01, 1.1, 1.5], [1.05, 1.5, 2.2])).round(2)
     clear_of(by_farm.min(), np.sort(by_farm)[1], margin=0.05)
+    others = np.r_[fitted, by_row[[0, 2]], by_farm]
+    require(abs(others - by_row[1]).min() > 0.04, "another cell of the table would pass")
     roots = rng.uniform(3.8, 5.8, 4).round(1)
     observed = (roots**2 + rng.normal(0, by_farm.min(), 4)).round(1)
     misses, models = (
@@ -96,6 +107,10 @@ def validation_table(rng: np.random.Generator) -> Question:
                     ),
                     "Divide by 4. Nothing was estimated from these rows.": (
                         np.sqrt(np.sum(misses**2) / 3)
+                    ),
+                    "That is the mean absolute error.": abs(misses).mean(),
+                    "That is their standard deviation. Do not subtract the mean error.": (
+                        misses.std()
                     ),
                 },
             ),
@@ -222,6 +237,9 @@ def faulty_report(rng: np.random.Generator) -> Question:
                     "For a difference, twice the covariance is subtracted.": (
                         "grams * sqrt(se_wheat**2 + se_rye**2 + 2 * r * se_wheat * se_rye)"
                     ),
+                    "The covariance is subtracted twice, not once.": (
+                        "grams * sqrt(se_wheat**2 + se_rye**2 - r * se_wheat * se_rye)"
+                    ),
                 },
             ),
         ],
@@ -258,7 +276,8 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
     slope, se = by_well.coef.iloc[1], by_well.se.iloc[1]
     # With equally many rows for each well, the line through the rows is that through the means.
     left_out = nitrate.reshape(g, 3).mean(axis=1) - by_well.residuals / (1 - by_well.leverage)
-    sum_of_squares = np.sum((nitrate - left_out.to_numpy()[well]) ** 2)
+    squares = (nitrate - left_out.to_numpy()[well]) ** 2
+    sum_of_squares = squares.sum()
     interval = by_well.interval(by_well.design.columns[1])
     return Question(
         f"""
@@ -295,6 +314,12 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
                         bh.loo_error(by_row) ** 0.5
                     ),
                     "That is the mean squared error. Take its root.": sum_of_squares / (3 * g),
+                    "That predicts each well's average, not its single readings.": (
+                        bh.loo_error(by_well) ** 0.5
+                    ),
+                    "That is the mean of the folds' RMSEs. Take the root last.": (
+                        np.sqrt(squares.reshape(g, 3).mean(axis=1)).mean()
+                    ),
                 },
             ),
             Written(

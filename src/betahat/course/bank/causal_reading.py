@@ -92,6 +92,9 @@ def omitted_variable(rng: np.random.Generator) -> Question:
                 mistakes={
                     "The bias is the product of two slopes, so divide to find one.": "b1 * link",
                     "The bias must equal the coefficient, sign and all.": "-b1 / link",
+                    "That accounts for the slope of $x$ alone, not that in the first fit.": (
+                        "short / link"
+                    ),
                 },
             ),
         ],

@@ -74,6 +74,9 @@ def three_models(rng: np.random.Generator) -> Question:
                     "The error has $n - p$ degrees of freedom, and $p$ counts the intercept.": (
                         "1 - sse_c / (n - k_c) / (sst / (n - 1))"
                     ),
+                    "The total has $n - 1$ degrees of freedom.": (
+                        "1 - sse_c / (n - k_c - 1) / (sst / n)"
+                    ),
                 },
             ),
             Number(
@@ -144,7 +147,7 @@ def adjusted_after_search(rng: np.random.Generator, n: int, k: int, r2: float) -
         f"Another engineer goes back to the first model. She tries {tried} useless channels, one "
         f"at a time, and keeps only the best, which lifts $R^2$ to {lifted}. What is the adjusted "
         "$R^2$ of her model?",
-        after,
+        f"1 - (1 - {lifted}) * (n - 1) / (n - k - 2)",
         decimals=3,
         mistakes={
             "Adjusted $R^2$ charges only for the channel kept, and nothing for those rejected.": (
@@ -188,6 +191,10 @@ def useless_channels(rng: np.random.Generator) -> Question:
                     "That is the expected gain. Add it to the old $R^2$.": (
                         "(1 - r2) * q / (n - k - 1)"
                     ),
+                    r"In $\nu = n - p$, the intercept counts too.": "r2 + (1 - r2) * q / (n - k)",
+                    r"Take $\nu$ from the smaller model, before the channels are added.": (
+                        "r2 + (1 - r2) * q / (n - k - q - 1)"
+                    ),
                 },
             ),
             Number(
@@ -203,6 +210,7 @@ def useless_channels(rng: np.random.Generator) -> Question:
                         "sigma**2 * (1 + (k + 1) / n)"
                     ),
                     r"The formula needs $\sigma^2$, not $\sigma$.": "sigma * (1 + (k + q + 1) / n)",
+                    "The count $p$ includes the intercept.": "sigma**2 * (1 + (k + q) / n)",
                 },
             ),
             Decision(
@@ -295,6 +303,10 @@ def rival_sensors(rng: np.random.Generator) -> Question:
                     "That is the mean squared error. Take its square root.": loo,
                     "You used the ordinary residuals. Predict each day from the other days.": (
                         (alone.ss_error / n) ** 0.5
+                    ),
+                    "That is $s$, which comes from the ordinary residuals.": alone.sigma,
+                    "Divide by $n$. Each of these errors is a real prediction.": (
+                        (loo * n / (n - 2)) ** 0.5
                     ),
                 },
             ),

@@ -154,11 +154,13 @@ def variance_components(rng: np.random.Generator) -> Question:
                 "se",
                 "Find the standard error of the overall mean, as an estimate for the delivery.",
                 "sqrt(msm / (g * m))",
+                also=["sqrt(component / g + mse / (g * m))"],
                 mistakes={
                     "That leaves out the variation between drums.": "sqrt(mse / (g * m))",
                     "That treats all the samples as independent, which is pseudoreplication.": (
                         "sqrt((ssm + sse) / (g * m - 1) / (g * m))"
                     ),
+                    "That leaves out the variation within drums.": "sqrt(component / g)",
                 },
             ),
             Choice(
@@ -232,6 +234,7 @@ def blocked_trial(rng: np.random.Generator) -> Question:
     one_slope = "You gave the block numbers one slope. Write `C(block)` for a mean in each block."
     ssm, difference = unblocked.ss_model, full.coef.iloc[1]
     f, f_unblocked = ssm / 2 / full.sigma**2, unblocked.f_test().statistic
+    pairs = crop[kind == 1] - crop[kind == 0]
     require(f > 0.5 and abs(difference) > 0.3)
 
     def effect(column: np.ndarray, y: np.ndarray) -> float:
@@ -253,7 +256,7 @@ def blocked_trial(rng: np.random.Generator) -> Question:
             ),
             Number(
                 "se",
-                "Find the standard error of that difference.",
+                "From the model for all the plots, find the standard error of that difference.",
                 full.se.iloc[1],
                 mistakes={
                     "You left the blocks out, so their variation stayed in the error.": (
@@ -263,6 +266,9 @@ def blocked_trial(rng: np.random.Generator) -> Question:
                         full.sigma / b**0.5
                     ),
                     one_slope: numbered.se.iloc[1],
+                    "That uses the plots of A and B alone. The model's $s$ pools all three.": (
+                        pairs.std(ddof=1) / b**0.5
+                    ),
                 },
             ),
             Number(

@@ -41,6 +41,9 @@ def one_row(rng: np.random.Generator) -> Question:
                 mistakes={
                     r"A residual has variance $\sigma^2(1 - h_{ii})$, not $\sigma^2$.": "e / s",
                     "Take the square root of $1 - h_{ii}$.": "e / (s * (1 - h))",
+                    "That is the studentised residual, which uses $s_{(i)}$ in place of $s$.": (
+                        r * ((n - k - 2) / (n - k - 1 - r**2)) ** 0.5
+                    ),
                 },
             ),
             Number(
@@ -59,6 +62,7 @@ def one_row(rng: np.random.Generator) -> Question:
                 "cook",
                 "Find its Cook's distance.",
                 "standardised**2 / (k + 1) * h / (1 - h)",
+                also=["deleted**2 * h / ((k + 1) * s**2)"],
                 mistakes={
                     "The divisor $p$ counts the intercept.": "standardised**2 / k * h / (1 - h)",
                     "You left out the divisor $p$.": "standardised**2 * h / (1 - h)",

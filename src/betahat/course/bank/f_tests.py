@@ -100,6 +100,7 @@ def nested_f_test(rng: np.random.Generator) -> Question:
                     "Those are the reduced model's. The denominator is the full model's MSE.": (
                         df + q
                     ),
+                    "Subtract all $p$ coefficients of the full model, not those of a line.": n - 2,
                 },
             ),
             Number(
@@ -165,19 +166,23 @@ def faulty_global_test(rng: np.random.Generator) -> Question:
     anova = bh.Anova(r2, 1 - r2, k, df)
     adjusted, critical = round(anova.r2_adjusted, 3), round(anova.f_test().critical(0.05), 2)
     fault = int(rng.integers(4))
-    share, above, below = [
+    workings = [
         (number(r2), k + 1, df),
         (number(r2), k, n - 1),
         (number(r2) ** 2, k, df),
         (number(adjusted), k, df),
-    ][fault]
-    used = [r2, r2, r2**2, adjusted][fault]
-    slip = [
+    ]
+    share, above, below = workings[fault]
+    results = [
+        used / top / ((1 - used) / bottom)
+        for used, (_, top, bottom) in zip([r2, r2, r2**2, adjusted], workings, strict=True)
+    ]
+    slips = [
         f"has {k + 1} in place of $k$",
         f"has {n - 1} in place of $n - p$",
         "squares $R^2$ again",
         "uses adjusted $R^2$",
-    ][fault]
+    ]
     errors = {
         "It counts the intercept among the coefficients tested.": (
             f"The numerator is divided by {k}, the number of slopes, as it should be."
@@ -209,8 +214,11 @@ def faulty_global_test(rng: np.random.Generator) -> Question:
                 "Find the correct F statistic.",
                 "(r2 / k) / ((1 - r2) / (n - k - 1))",
                 mistakes={
-                    "That is the report's figure, with its error.": (
-                        used / above / ((1 - used) / below)
+                    f"That calculation {slip}.": f for slip, f in zip(slips, results, strict=True)
+                }
+                | {
+                    "The intercept costs the error a degree of freedom too.": (
+                        "(r2 / k) / ((1 - r2) / (n - k))"
                     ),
                     "Divide each share by its degrees of freedom.": "r2 / (1 - r2)",
                 },
@@ -241,7 +249,7 @@ def faulty_global_test(rng: np.random.Generator) -> Question:
         solution=[
             f"""
             The global test uses plain $R^2$ as it stands, with $k = {k}$ degrees of freedom for
-            the slopes and $n - p = {df}$ for error. The report {slip}.
+            the slopes and $n - p = {df}$ for error. The report {slips[fault]}.
             """,
             step("F", r"\frac{R^2/k}{(1 - R^2)/(n - p)}", number(r2) / k / ((1 - number(r2)) / df)),
             f"""
@@ -255,15 +263,16 @@ def faulty_global_test(rng: np.random.Generator) -> Question:
 
 @problem("Three kinds of advertising", week=7, chapter="f-tests", skill="data")
 def advertising(rng: np.random.Generator) -> Question:
-    n = whole(rng, 24, 32)
+    n = whole(rng, 14, 18)  # few enough for the degrees of freedom to show in the p-value
     spending = rng.uniform(1, 12, (3, n)).round(1)
-    slopes = rng.uniform([2, 0, 0], [4, 1.6, 0.8])
+    slopes = rng.uniform([2, 0.8, 0], [4, 2.4, 1.2])
     sales = (rng.uniform(80, 140) + slopes @ spending + rng.normal(0, 8, n)).round(1)
     data = pd.DataFrame(np.c_[spending.T, sales], columns=["online", "radio", "press", "sales"])
     full = bh.ols("sales ~ online + radio + press", data)
     nested = bh.compare(bh.ols("sales ~ online", data), full)
     equal = bh.linear_test(full, [{"online": 1, "radio": -1}])
-    require(0.002 < nested.p_value < 0.9 and equal.statistic > 0.1)
+    require(0.001 < nested.p_value < 0.2 and equal.statistic > 0.1)
+    gap, variances = full.coef["online"] - full.coef["radio"], full.se[["online", "radio"]] ** 2
 
     def nested_f(sse_reduced: float, sse_full: float, n: int, p: int, q: int) -> float:
         return ((sse_reduced - sse_full) / q) / (sse_full / (n - p))
@@ -285,17 +294,28 @@ def advertising(rng: np.random.Generator) -> Question:
                         full.f_test().statistic
                     ),
                     "Divide the extra sum of squares by $q = 2$.": 2 * nested.statistic,
+                    "Divide by the full model's MSE, not the reduced model's.": (
+                        nested.ss_extra / 2 / ((full.ss_error + nested.ss_extra) / (n - 2))
+                    ),
+                    "The intercept costs the error a degree of freedom too.": (
+                        nested.statistic * (n - 3) / (n - 4)
+                    ),
                 },
             ),
             Number(
                 "p_value",
                 "Find its p-value.",
                 f"f_tail(f, 2, {n - 4})",
-                decimals=3,
                 mistakes={
                     "That is the area to the left of $F$.": f"1 - f_tail(f, 2, {n - 4})",
                     "Do not double it: slopes of either sign push $F$ into the right tail.": (
                         f"2 * f_tail(f, 2, {n - 4})"
+                    ),
+                    "Use the full model's degrees of freedom for error.": (
+                        f"f_tail(f, 2, {n - 2})"
+                    ),
+                    "The intercept costs the error a degree of freedom too.": (
+                        f"f_tail(f, 2, {n - 3})"
                     ),
                 },
             ),
@@ -309,6 +329,7 @@ def advertising(rng: np.random.Generator) -> Question:
                     "Two slopes become one, so there is one restriction, not two.": (
                         equal.statistic / 2
                     ),
+                    "You left out the covariance of the two estimates.": gap**2 / variances.sum(),
                 },
             ),
             Function(

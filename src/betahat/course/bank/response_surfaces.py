@@ -66,7 +66,12 @@ def faulty_lack_of_fit(rng: np.random.Generator) -> Question:
         ],
         [
             work.choice(),
-            Number("f", "Find the right F statistic.", test.statistic, mistakes=work.repeated()),
+            Number(
+                "f",
+                "Find the right F statistic.",
+                f"(sse - pure) / (m - 2) / (pure / ({n} - m))",
+                mistakes=work.repeated(),
+            ),
             Decision(
                 "verdict",
                 f"The critical value at the 5% level is {critical:.2f}. What do you conclude?",

@@ -32,7 +32,7 @@ def weight_of_rougher_mean(rng: np.random.Generator) -> Number:
 def weighted_calibration(rng: np.random.Generator) -> Question:
     x = np.sort(rng.choice(np.arange(2, 13), 4, replace=False))
     m = rng.permutation([1, 2, whole(rng, 4, 6), whole(rng, 8, 12)])
-    y = (rng.uniform(3, 7) * x + rng.normal(0, 5 / np.sqrt(m))).round(1)
+    y = (rng.uniform(3, 7) * x + rng.normal(0, 9 / np.sqrt(m))).round(1)
     require(y.min() > 0)
     wxy, wxx = float(m @ (x * y)), int(m @ x**2)
     s = round(np.sqrt(m @ (y - wxy / wxx * x) ** 2 / 3), 2)
@@ -77,6 +77,9 @@ def weighted_calibration(rng: np.random.Generator) -> Question:
                     "That is ordinary least squares, with equal weights.": x @ y / (x @ x),
                     "You weighted by $1/m_i$, which favours the roughest means.": (
                         (x / m) @ y / ((x / m) @ x)
+                    ),
+                    r"You weighted by $m_i^2$. Multiply each row by $\sqrt{w_i}$, not $w_i$.": (
+                        m**2 @ (x * y) / (m**2 @ x**2)
                     ),
                 },
             ),
@@ -255,6 +258,7 @@ def roofing_jobs(rng: np.random.Generator) -> Question:
     hours = (rng.uniform(5, 12) + area * rng.normal(rng.uniform(0.5, 0.8), 0.13, n)).round(1)
     data = pd.DataFrame({"area": area, "hours": hours})
     plain, robust = (bh.ols("hours ~ area", data, errors=kind) for kind in ("classical", "HC3"))
+    hc0 = bh.ols("hours ~ area", data, errors="HC0").se["area"]
     weighted = bh.ols("hours ~ area", data, weights=1 / area**2)
     slope, se_mean = weighted.coef["area"], bh.contrast(weighted, {"Intercept": 1, "area": x0}).se
     spread = np.hypot(weighted.sigma * x0, se_mean)
@@ -277,7 +281,13 @@ def roofing_jobs(rng: np.random.Generator) -> Question:
                 "Fit the line by ordinary least squares. What is the HC3 standard error of the "
                 "slope?",
                 robust.se["area"],
-                mistakes={"That is the usual one, which assumes (A4).": plain.se["area"]},
+                mistakes={
+                    "That is the usual one, which assumes (A4).": plain.se["area"],
+                    "That is HC0. HC3 divides each residual by $1 - h_{ii}$.": hc0,
+                    "That is HC1, which corrects every residual by the same factor.": (
+                        hc0 * (n / (n - 2)) ** 0.5
+                    ),
+                },
             ),
             Number(
                 "slope",
@@ -301,6 +311,9 @@ def roofing_jobs(rng: np.random.Generator) -> Question:
                     ),
                     "That is the new roof's own error alone. Add the uncertainty in the line.": (
                         weighted.sigma * x0
+                    ),
+                    "That is from the unweighted fit, which gives every roof the same variance.": (
+                        np.hypot(plain.sigma, bh.contrast(plain, {"Intercept": 1, "area": x0}).se)
                     ),
                 },
             ),

@@ -181,7 +181,12 @@ def faulty_one_way(rng: np.random.Generator) -> Question:
         ],
         [
             work.choice(),
-            Number("f", "Find the right F statistic.", test.statistic, mistakes=work.repeated()),
+            Number(
+                "f",
+                "Find the right F statistic.",
+                f"{ssm} / 2 / (sse / {n - 3})",
+                mistakes=work.repeated(),
+            ),
             Decision(
                 "verdict",
                 f"The critical value at the 5% level is {critical:.2f}. What do you conclude?",

@@ -67,6 +67,7 @@ def two_lines(rng: np.random.Generator) -> Question:
                 "crossing",
                 "At what distance, in km, are the two fitted times equal?",
                 "-b2 / b3",
+                also=["-b2 / (slope - b1)"],
                 mistakes={
                     "The gap closes at the difference between the slopes.": "-b2 / (b1 + b3)"
                 },
@@ -242,7 +243,7 @@ def interaction_plot(rng: np.random.Generator) -> Question:
 
 @problem("Which term gets the credit?", week=9, chapter=CHAPTER, skill="by hand")
 def shared_credit(rng: np.random.Generator) -> Question:
-    n, g = whole(rng, 36, 60), whole(rng, 3, 5)
+    n, g = whole(rng, 26, 44), whole(rng, 3, 5)
     df, mse = n - g - 1, rng.uniform(60, 140)
     both = round(df * mse)
     size_only = both + round((g - 1) * mse * rng.uniform(0.8, 5))
@@ -299,6 +300,12 @@ def shared_credit(rng: np.random.Generator) -> Question:
                     "A factor with $g$ levels has $g - 1$ degrees of freedom.": (
                         "partial / g / (both / (n - g - 1))"
                     ),
+                    "The slope of `area` costs the error a degree of freedom too.": (
+                        "partial / (g - 1) / (both / (n - g))"
+                    ),
+                    "Divide by the full model's MSE, not the reduced model's.": (
+                        "partial / (g - 1) / (size_only / (n - 2))"
+                    ),
                 },
             ),
             Decision(
@@ -329,7 +336,7 @@ def shared_credit(rng: np.random.Generator) -> Question:
 
 @problem("Trout in two lakes", week=9, chapter=CHAPTER, skill="data")
 def trout(rng: np.random.Generator) -> Question:
-    n, length0 = whole(rng, 26, 34), whole(rng, 29, 32)
+    n, length0 = whole(rng, 26, 34), int(rng.choice([27, 28, 32, 33]))
     upper = rng.permutation(n) % 2
     length = (rng.uniform(26, 34, n) + rng.choice([-2, 2]) * (upper - 0.5)).round(1)
     gap = rng.choice([-1, 1]) * rng.uniform(15, 35) + rng.uniform(-8, 8) * (length - 30)
@@ -373,7 +380,10 @@ def trout(rng: np.random.Generator) -> Question:
                 f"In that model, find the fitted weight of a {length0} cm trout in the upper lake "
                 "minus that in the lower, in grams.",
                 at_length0,
-                mistakes={"That is the gap for trout of length zero.": at_zero},
+                mistakes={
+                    "That is the gap for trout of length zero.": at_zero,
+                    "That is the gap between the parallel lines.": adjusted,
+                },
             ),
             Function(
                 "design",

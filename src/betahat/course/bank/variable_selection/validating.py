@@ -171,6 +171,7 @@ def timber_subsets(rng: np.random.Generator) -> Question:
     best, vif = int(bic.argmin()), bh.vif(full)
     small = bh.ols("volume ~ diameter + height", data)
     loo = bh.loo_error(small)
+    deviance_at_s = n * np.log(2 * np.pi * full.sigma**2) + full.df_error
 
     def cv_error(x: np.ndarray, y: np.ndarray, fold: np.ndarray) -> float:
         errors = np.empty(len(y))
@@ -202,7 +203,14 @@ def timber_subsets(rng: np.random.Generator) -> Question:
                 full.aic,
                 decimals=1,
                 also=[full.aic - 2],
-                mistakes={r"That is $-2\hat\ell$. Add the penalty.": -2 * full.log_likelihood},
+                mistakes={
+                    r"That is $-2\hat\ell$. Add the penalty.": -2 * full.log_likelihood,
+                    "The likelihood is highest at the variance SSE/$n$, not at $s^2$.": (
+                        deviance_at_s + 2 * 6
+                    ),
+                    "The penalty counts the intercept too.": full.aic - 4,
+                    "That is the BIC.": full.bic,
+                },
             ),
             Number(
                 "size",
@@ -218,6 +226,10 @@ def timber_subsets(rng: np.random.Generator) -> Question:
                 mistakes={
                     "That is the mean squared error. Take its square root.": loo,
                     "That is the error on the fitted rows.": (small.ss_error / n) ** 0.5,
+                    "That is $s$, which comes from the ordinary residuals.": small.sigma,
+                    "Divide by $n$. Each of these errors is a real prediction.": (
+                        (loo * n / (n - 3)) ** 0.5
+                    ),
                 },
             ),
             Function(
