@@ -29,9 +29,17 @@ def phrases(*texts):
     return {found for found in map(gist, runs) if len(found) >= SHORTEST}
 
 
+def asked(draw):
+    options = (option for part in draw["parts"] for option in part.get("options", []))
+    return [draw["text"], *(part["prompt"] for part in draw["parts"]), *options]
+
+
 @pytest.fixture(scope="module")
 def secrets():
     """What each private phrase is."""
+    chapters = {problem.chapter for problem in bank.problems()}
+    practice = (d for c in chapters for p in practice_problems(c) for d in practice_draws(p))
+    public = " ".join(gist(text) for draw in practice for text in asked(draw))
     found = {}
     for problem in bank.problems():
         found[gist(f"def {problem.name}(rng")] = f"the code of {problem}"
@@ -42,12 +50,8 @@ def secrets():
             if part["kind"] == "written":
                 criteria = phrases(*(row["criterion"] for row in part["rubric"]))
                 found |= dict.fromkeys(criteria, f"a rubric of {problem}")
-        if problem in practice_problems(problem.chapter):
-            practised = {p["name"] for each in practice_draws(problem) for p in each["parts"]}
-            kept = [part["prompt"] for part in draw["parts"] if part["name"] not in practised]
-        else:
-            kept = [draw["text"], *(part["prompt"] for part in draw["parts"])]
-        found |= dict.fromkeys(phrases(*kept), f"a homework question of {problem}")
+        kept = (phrase for phrase in phrases(*asked(draw)) if phrase not in public)
+        found |= dict.fromkeys(kept, f"a homework question of {problem}")
     return found
 
 
@@ -72,11 +76,11 @@ def leaks(folder, secrets):
     return sorted(found)
 
 
-@pytest.mark.parametrize("edition", ["html", "notebooks", "slides", "site"])
-def test_nothing_private_is_published(site, edition, secrets):
-    if not (site.parent / edition).exists():
-        pytest.skip(f"Run `make {edition}` to have that edition swept too.")
-    assert leaks(site.parent / edition, secrets) == []
+def test_nothing_private_is_published(site, secrets):
+    """The site, and whichever other editions have been made."""
+    editions = [site, *(site.parent / name for name in ("notebooks", "slides", "site"))]
+    found = [leak for edition in editions for leak in leaks(edition, secrets)]
+    assert not found, "\n".join(map(str, found))
 
 
 def test_the_sweep_finds_each_kind_of_leak_in_a_wheel_in_a_zip(tmp_path, secrets):
