@@ -19,7 +19,7 @@ def places_asked(part: NumberPart, value: float) -> int:
         return -math.floor(math.log10(part["within"]))
     if part["within"] == 0:  # an exact answer
         return next(n for n in range(10) if abs(round(value, n) - value) <= NOISE)
-    return FIGURES - 1 - math.floor(math.log10(abs(value))) if value else 0
+    return part.get("figures", FIGURES) - 1 - math.floor(math.log10(abs(value))) if value else 0
 
 
 def power_of_ten(variants: Sequence[NumberPart]) -> int:
