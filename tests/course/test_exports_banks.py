@@ -109,6 +109,7 @@ def test_moodle_keeps_awkward_text_as_text(categories):
     assert (number[:2], choice[:2]) == ((1, "NUMERICAL"), (2, "MULTICHOICE_V"))
     assert moodle_verdict(number, x / 1e7) == moodle_verdict(number, -x / 1e7) == (True, "")
     assert moodle_verdict(number, x / 1e5) == (False, f"Tiny {AWKWARD}")
+    assert moodle_verdict(number, 0) == (False, "Not zero.")
     assert sorted(choice[2]) == [
         (False, "%100%Other", "Unlucky."),
         (False, f"=Wrong {AWKWARD}", f"Reason {AWKWARD}"),

@@ -16,6 +16,7 @@ from betahat.course import figure
 from betahat.course.draws import Columns, Draw, NumberPart, Target, WrittenPart
 from betahat.course.exports.plain_maths import plain_maths
 from betahat.course.student.seating import fingerprint
+from betahat.course.tolerance import NOISE
 
 VARIANTS = 30
 PRECISION = (
@@ -55,7 +56,8 @@ def inline(markdown: str, style: MarkdownIt = FOR_MATHJAX) -> str:
 
 def decimal(value: float, tolerance: float, spare: int = 3) -> str:
     """The value without an exponent, to `spare` more places than the tolerance begins at."""
-    places = max(spare - math.floor(math.log10(tolerance)), 0)
+    # A mistake whose value is 0 has no tolerance.
+    places = max(spare - math.floor(math.log10(tolerance or NOISE)), 0)
     return np.format_float_positional(round(value, places) + 0.0, trim="-")
 
 
