@@ -99,3 +99,18 @@ def test_the_old_handout_can_still_be_answered_and_its_keys_corrected(term):
     file.write_text(file.read_text().replace('"1 - sse / sst"', '"sse / sst"'))
     term.run("assign", "quiz", "--correct", "error_variance")
     assert (term.grade()["00709"]["1d"], term.assignment.format) == ("0", 1)
+
+
+def test_a_spare_sheet_that_the_release_passed_over_revives_nothing(term, capsys):
+    (term.sheets / "overrides-old.csv").write_text("student,part,points\n00707,total,3\n")
+    assert_marked_as_by_the_release(term)
+    assert "overrides-old.csv is now in history" in capsys.readouterr().out
+    assert_marked_as_by_the_release(term)
+
+
+def test_an_answer_to_a_mistyped_ids_question_can_be_settled(term):
+    term.hand_in("late.ipynb", term.sit("708", {"3a": term.right_answers("780")["3a"]}))
+    assert term.grade(term.inbox / "late.ipynb")["00708"]["3a"] == "0"
+    term.enter("review-others.csv", decision="saw 780")
+    row = term.grade(term.inbox / "late.ipynb")["00708"]
+    assert (row["3a"], row["status"]) == ("1", "marked")

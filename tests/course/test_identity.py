@@ -371,3 +371,53 @@ def test_moodle_gets_no_id_that_would_abort_its_import(room, capsys):
     assert room.grade()["late1"]["status"] == "marked"
     assert [row["ID number"] for row in room.rows("moodle.csv")] == ["00417"]
     assert "`late1`" in capsys.readouterr().out
+
+
+def test_an_override_for_an_absent_student_never_lands_on_another(room):
+    room.hand_in("s3.ipynb", room.sit("s2"))
+    room.grade()
+    room.enter("review-others.csv", decision="s1")
+    assert statuses(room.grade()) == {"s1": "marked"}
+    for absent in ("s2", "s3"):
+        room.fill_in("overrides.csv", [{"student": absent, "part": "total", "points": "0"}])
+        with pytest.raises(DataError, match="has no file here"):
+            room.grade()
+
+
+def test_an_override_between_two_students_on_the_roster_is_a_question(room):
+    room.enrol(ROSTER)
+    room.hand_in("1.ipynb", room.sit("AB123"))
+    room.grade()
+    room.override("AB123,penalty,50%")
+    room.grade()
+    room.enter("review-others.csv", decision="55501")
+    assert list(statuses(room.grade()).values()) == ["not handed in", "check", "check"]
+    room.enter("overrides.csv", points="clear")
+    room.override("55501,penalty,50%")
+    marks = room.grade()
+    assert list(statuses(marks).values()) == ["not handed in", "not handed in", "marked"]
+    assert marks["55501"]["total"] == "4.5"
+
+
+@pytest.mark.parametrize("prefix", ["homework_1", "STAT_201"])
+def test_a_class_convention_for_names_is_not_taken_for_canvas(room, prefix):
+    room.enrol("id,name\n20260001,Ann One\n20260002,Bo Two\n20260003,Cy Three\n")
+    files = {f"{prefix}_{s}_x.ipynb": room.sit(s) for s in ("20260001", "20260002")}
+    marks = room.grade(zipped(room, files | {f"{prefix}_20260003_x.pdf": "%PDF"}))
+    assert list(statuses(marks).values()) == ["marked", "marked", "could not be marked"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"decision": "ok, give 1a"},
+        {"decision": "saw nothing wrong"},
+        {"student": "s2", "decision": "ok"},
+    ],
+)
+def test_a_remark_or_a_retyped_student_is_not_a_decision(room, cells):
+    room.hand_in("1.ipynb", room.sit("s1", {"1a": "x", "1b": 1}))
+    room.grade()
+    room.enter("review.csv", **cells)
+    with pytest.raises(DataError, match="decision"):
+        room.grade()

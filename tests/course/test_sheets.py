@@ -175,7 +175,11 @@ def test_a_workbook_is_read_and_a_misnamed_sheet_is_pointed_out(marked, capsys):
     rows, book = marked.rows("written.csv"), openpyxl.Workbook()
     for line in [list(rows[0]), *(list((row | {"points": 1.5}).values()) for row in rows)]:
         book.active.append(line)
+    book.create_sheet("Notes", 0).append(["To do", "nothing"])
     book.save(marked.sheets / "written.xlsx")
+    empty = openpyxl.Workbook()
+    empty.active.append(["student", "part", "points"])
+    empty.save(marked.sheets / "overrides.xlsx")
     marked.fill_in("anna.csv", rows)
     assert column(marked, "2b") == ["1.5"] * 4
     assert "anna.csv was not read" in capsys.readouterr().out
@@ -231,10 +235,40 @@ def test_a_penalty_subtracts_from_whatever_the_parts_come_to(marked, penalty, to
     assert f"a penalty of {penalty}, from 11" in marked.feedback("s4")
 
 
-def test_a_second_penalty_is_a_question_not_a_guess(marked):
+@pytest.mark.parametrize("second", ["1", "2"])
+def test_a_second_penalty_is_refused_until_the_first_is_cleared(marked, second):
     marked.override("s4,penalty,2,Late")
     marked.grade()
-    marked.override("s4,penalty,1,Copied")
+    first = marked.rows("overrides.csv")
+    marked.override(f"s4,penalty,{second},Copied")
+    with pytest.raises(DataError, match="second penalty"):
+        marked.grade()
+    marked.fill_in("overrides.csv", [first[0] | {"points": "clear"}])
+    assert marked.grade()["s4"]["total"] == "9"
+    marked.override(f"s4,penalty,{second},Copied")
+    assert float(marked.grade()["s4"]["total"]) == 9 - int(second)
+
+
+def test_the_comment_clear_is_praise_unless_there_is_one_to_remove(marked):
+    for typed, kept in [("clear", "clear"), ("Good", "Good"), ("Clear", "Clear"), ("clear", "")]:
+        marked.enter("written.csv", comment=typed)
+        marked.grade()
+        assert marked.rows("written.csv")[0]["comment"] == kept
+
+
+def test_joined_comments_are_pointed_out(marked, capsys):
+    rows = marked.rows("written.csv")
+    for comment in ("Copied?", "Say more."):
+        marked.fill_in("written-a.csv", [rows[0] | {"points": "1", "comment": comment}])
+        marked.grade()
+    assert "joins different comments for `001 2b`" in capsys.readouterr().out
+    assert marked.rows("written.csv")[0]["comment"] == "Copied? / Say more."
+
+
+def test_a_fixed_total_does_not_hide_a_second_file(marked):
+    marked.override("s4,total,7")
+    marked.grade()
+    marked.hand_in("copy.ipynb", (marked.inbox / "s4.ipynb").read_text())
     assert marked.grade()["s4"]["status"] == "check"
 
 

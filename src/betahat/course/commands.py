@@ -2,21 +2,18 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from betahat.course import gradebook, rehearsal
 from betahat.course.assignment import Assignment, with_corrected_keys
 from betahat.course.folder import Course, locked
-from betahat.course.grading import Grading
 from betahat.course.handout import points_text
 from betahat.course.issuing import USUAL_CLASS, issue
 from betahat.course.marks_file import GONE, NEW
-from betahat.course.names import Register
 from betahat.course.results import AWAITING, CHECK, MARKED, MISSING, TOTAL, UNMARKABLE
-from betahat.course.returning import off_the_roster
 from betahat.course.roster import LARGEST_CLASS, Roster, read_roster
-from betahat.errors import DataError, listed
+from betahat.errors import DataError
 
 Command = Callable[[Course, argparse.Namespace], None]
 
@@ -77,28 +74,6 @@ def rehearse(course: Course, options: argparse.Namespace) -> None:
     print(f"Grade that folder, and compare the marks with {expected}")
 
 
-def before_uploading(grading: Grading) -> Iterator[str]:
-    if grading.rehearsal:
-        return
-    if not any(result.status == MARKED for result in grading.results.values()):
-        return
-    yield f"In Moodle, set the assignment's maximum grade to {grading.assignment.points:g} first."
-    if not grading.roster:
-        yield (
-            "There is no roster, so the IDs are as the students typed them. Moodle refuses the "
-            "whole file if one differs from its own, even by a leading zero: give a --roster."
-        )
-    if unknown := [result.student.id for result in off_the_roster(grading)]:
-        yield f"Left out of moodle.csv, until a --roster has them: {listed(unknown)}."
-    uploaders = [c.submission.uploader for c in grading.claims if c.submission.uploader]
-    register = Register(grading.roster, uploaders)
-    if unchecked := sum(not (register.can_check(u) or register.candidates(u)) for u in uploaders):
-        yield (
-            f"For {unchecked} file(s), the ID could not be checked against who handed it in, since "
-            "the download is anonymous or there is no roster with names."
-        )
-
-
 def grade(course: Course, options: argparse.Namespace) -> None:
     roster = options.new_roster[0] if options.new_roster else course.roster()
     outcome = gradebook.grade(course, options.name, options.submissions, roster)
@@ -127,7 +102,7 @@ def grade(course: Course, options: argparse.Namespace) -> None:
         no_mark = ("", NEW, GONE)
         if gone := sum(c.before not in no_mark and c.after in no_mark for c in totals):
             print(f"No longer marked: {gone}. To add late work, name every folder or zip at once.")
-    for notice in (*outcome.notices, *before_uploading(outcome.grading)):
+    for notice in outcome.notices:
         print(notice)
     print(f"Marks: {folder}.csv\nClass report, feedback pages and sheets: {folder}")
 

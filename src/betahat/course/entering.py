@@ -8,13 +8,15 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from betahat.course.assignment import Assignment
-from betahat.course.grading import REHEARSAL, Grading, override_subject, overrides_in
+from betahat.course.grading import REHEARSAL, Grading
 from betahat.course.identity import ACCEPT, EVERYONE, IGNORE, Ruling, unlisted
 from betahat.course.ledger import CLEAR, Entry, Ledger
+from betahat.course.overrides import override_subject
 from betahat.course.results import PENALTY, TOTAL
 from betahat.course.roster import Roster, require_whole
-from betahat.course.sheets import OVERRIDES, REVIEW, Kind, Ref, Row, Sheet
+from betahat.course.sheets import OVERRIDES, REVIEW, UNDOUBTED, Kind, Ref, Row, Sheet
 from betahat.course.student.seating import id_key
+from betahat.course.subjects import QUERY
 from betahat.errors import DataError, unknown_name
 
 
@@ -55,6 +57,23 @@ def account() -> str:
         return ""
 
 
+def require_one_penalty_each(sheet: Sheet, rows: dict[int, Row], refs: dict[int, Ref]) -> None:
+    """A second row might be meant to add to the first or to replace it."""
+    seen: dict[str, Row] = {}
+    for number, row in rows.items():
+        is_penalty = row["part"] == PENALTY and row["points"]
+        if is_penalty and seen.setdefault(refs[number].subject, row) != row:
+            raise DataError(
+                f"Row {number} of `{sheet.path}` is a second penalty for `{row['student']}`. "
+                "Put the whole penalty in her first row, and delete this one."
+            )
+
+
+def is_like_an_id(text: str) -> bool:
+    """False for a remark, or a misspelt `ok`."""
+    return not re.search(r"[\s,]", text) and not text.strip(".!?").isalpha()
+
+
 class Clerk:
     """Checks what was typed and adds it to the ledger, in memory.
 
@@ -77,7 +96,11 @@ class Clerk:
         for number, row in rows.items():
             try:
                 if sheet.entries_in(row) and number not in refs:
-                    raise DataError("it has lost its `ref`. Put that back, or delete the row")
+                    raise DataError(
+                        "it has no `ref`. If its cells have moved right, the spreadsheet split one "
+                        "at a semicolon: move them back, and open sheets with the comma alone as "
+                        f"separator. For a file with no doubt, use its row in {UNDOUBTED}."
+                    )
                 for column, cell in sheet.entries_in(row).items():
                     self.take_cell(sheet, row, refs[number], column, cell)
             except DataError as error:
@@ -103,14 +126,11 @@ class Clerk:
                 raise DataError(f"{where} has a cell too many. Put quotes round one with a comma.")
             if not row["student"] or not (row["points"] or self.ledger.on(subject)):
                 raise DataError(f"{where} needs a student, a part and points. Or delete it.")
-            # A second penalty may add to the first or replace it, so someone must say which.
-            beside = Ref(subject) if row["part"] == PENALTY else shown.get(subject, Ref(subject))
-            rows[number], refs[number] = row, beside
+            rows[number], refs[number] = row, shown.get(subject, Ref(subject))
+        require_one_penalty_each(sheet, rows, refs)
         if "ref" not in sheet.header:  # of two rows for one mark, the later stands
             last = {ref.subject: number for number, ref in refs.items()}
-            rows = {
-                n: row for n, row in rows.items() if n in last.values() or row["part"] == PENALTY
-            }
+            rows = {number: rows[number] for number in sorted(last.values())}
         return rows, refs
 
     def take_cell(self, sheet: Sheet, row: Row, ref: Ref, column: str, cell: str) -> None:
@@ -119,10 +139,10 @@ class Clerk:
                 self.note_if_outdated(sheet.path.name, row, ref, column, printed)
             return
         seen = self.ledger.seen_in(ref.subject, ref.version)
-        if cell.lower() == CLEAR:
-            value = CLEAR
-        elif column != sheet.kind.decision:
-            value = cell
+        if column != sheet.kind.decision:
+            value = "" if cell == CLEAR and printed else cell  # "Clear" may be praise
+        elif cell.lower() == CLEAR:
+            value = ""
         elif sheet.kind is REVIEW:
             value = self.decision(sheet, ref, cell)
         else:
@@ -135,7 +155,7 @@ class Clerk:
         """A sheet written from scratch replaces what was read from it in earlier runs. It may also
         be an old copy from format 1, so it does not replace what was decided then."""
         earlier = [entry for entry in self.ledger.on(subject) if entry.time != self.time]
-        own = all(entry.source == source and entry.context is not None for entry in earlier)
+        own = all(entry.source == source and not entry.from_format_1 for entry in earlier)
         return len(earlier) if own else 0
 
     def enter(self, source: str, row: Row, ref: Ref, column: str, value: str, seen: int) -> None:
@@ -150,7 +170,8 @@ class Clerk:
             time=self.time,
             version=ref.version,
             replaces=seen,
-            context=None if self.upgrading else sorted(ref.context),
+            context=sorted(ref.context),
+            from_format_1=self.upgrading,
         )
         if not any(map(entry.same_as, self.ledger.on(ref.subject))):
             self.ledger.add(entry)
@@ -178,7 +199,10 @@ class Clerk:
                 f"or `{CLEAR}`."
             )
         if part == PENALTY and from_workbook and 0 < points <= 1 and not unit:
-            raise DataError(f"a workbook stores {points:.0%} as {cell}. Save the sheet as CSV.")
+            raise DataError(
+                f"in a workbook, a penalty of {cell} may be points or {points:.0%}. Enter it in "
+                "overrides.csv."
+            )
         return f"{abs(points):g}{unit}"
 
     def decision(self, sheet: Sheet, ref: Ref, cell: str) -> str:
@@ -188,24 +212,27 @@ class Clerk:
             # On a row that a new doubt has reopened, `ok` confirms what was decided before.
             reopened = before.value and not before.disagreement and not before.settles(ref.context)
             return before.value if reopened else ACCEPT
-        if ref.subject.startswith("t-"):
-            raise DataError(f"enter `{ACCEPT}` to keep this total, or change it in overrides.csv.")
+        if ref.subject.startswith(QUERY):
+            raise DataError(
+                f"enter `{ACCEPT}` to keep this override, or change it in overrides.csv."
+            )
         require_whole(ruling.owner, sheet.path)
-        is_remark = re.sub(r"[\s.!?]", "", ruling.owner).isalpha()  # or a misspelt "ok"
-        if ruling.owner and id_key(ruling.owner) not in self.roster and (self.roster or is_remark):
+        possible = not self.roster and (self.upgrading or is_like_an_id(ruling.owner))
+        known = not ruling.owner or id_key(ruling.owner) in self.roster or possible
+        if not known or " " in ruling.saw:
             raise DataError(
                 f"the decision `{cell}` is not `{ACCEPT}`, `own`, `{IGNORE}`, `{CLEAR}` or an ID "
                 "on the roster. Correct it, or give a --roster that has this ID."
             )
-        if listed := self.roster.get(id_key(ruling.owner)):
-            return listed.id + cell.removeprefix(ruling.owner)
+        if student := self.roster.get(id_key(ruling.owner)):
+            return student.id + cell.removeprefix(ruling.owner)
         return cell if ruling.owner or ruling.saw else cell.lower()
 
     def require_known_students(self, grading: Grading) -> None:
         """A new override must be for someone. Entries for a rehearsal and for the real class
         leave each other alone."""
-        new = {entry.subject: entry for entry in self.added if entry.value != CLEAR}
-        for override in overrides_in(self.ledger):
+        new = {entry.subject: entry for entry in self.added if entry.value}
+        for override in grading.overrides.all:
             entry = new.get(override.subject)
             if not entry or self.upgrading or grading.rehearsal:
                 continue
@@ -215,9 +242,11 @@ class Clerk:
                     raise DataError(
                         f"In `{entry.source}`, `{EVERYONE}` is the whole class, but a student "
                         f"typed that as an ID. For her alone, write `{star}`. For the class, first "
-                        "give her file its owner's ID in review.csv."
+                        f"give her file its owner's ID in review.csv or {UNDOUBTED}."
                     )
-            elif not grading.results_for(override) and not entry.student.startswith(REHEARSAL):
+            elif not (
+                grading.overrides.results_for(override) or entry.student.startswith(REHEARSAL)
+            ):
                 raise DataError(
                     f"`{entry.source}` names `{override.student}`, who is not on the roster and "
                     "has no file here. Correct the ID, or mark all of the submissions together."

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from betahat.course.assignment import Assignment
 from betahat.course.copying import Variants
-from betahat.course.identity import EVERYONE, Claim, by_student, claims_on
-from betahat.course.ledger import Entry, Ledger, Standing
+from betahat.course.identity import Claim, by_student, claims_on
+from betahat.course.ledger import Ledger
+from betahat.course.overrides import Overrides
 from betahat.course.progress import progress
-from betahat.course.results import PENALTY, TOTAL, Result
+from betahat.course.results import Result
 from betahat.course.roster import Roster
 from betahat.course.scoring import Marked, better_of, fits_better, mark_script, points_of
 from betahat.course.student.script import Script
-from betahat.course.student.seating import fingerprint, id_key
+from betahat.course.student.seating import id_key
+from betahat.course.subjects import WORDS, subject_for
 from betahat.course.submission import Submission
 from betahat.course.uploads import printable
 
@@ -24,41 +26,6 @@ class WrittenAnswer(NamedTuple):
     subject: str
     result: Result
     label: str
-
-
-class MovedTotal(NamedTuple):
-    """A total that was fixed when the parts had other marks than they have now."""
-
-    subject: str
-    result: Result
-    doubt: str
-
-
-class Override(NamedTuple):
-    subject: str
-    student: str
-    part: str
-    points: Standing
-
-    @property
-    def is_for_everyone(self) -> bool:
-        return self.student == EVERYONE
-
-
-def override_subject(student: str, part: str) -> str:
-    return f"o-{fingerprint(id_key(student), part)}"
-
-
-def overrides_in(ledger: Ledger) -> list[Override]:
-    return [
-        Override(subject, first.student, first.about, ledger.standing(subject, "points"))
-        for subject, (first, *_) in ledger.by_subject.items()
-        if subject.startswith("o-")
-    ]
-
-
-def marks_of_parts(result: Result) -> list[str]:
-    return [f"{label}={points:g}" for label, points in result.points.items() if points is not None]
 
 
 def mark_claim(assignment: Assignment, claim: Claim, script: Script) -> list[Marked]:
@@ -113,20 +80,19 @@ class Grading:
     results: dict[str, Result]  # by `id_key`
 
     def __post_init__(self) -> None:
-        self.renamed = {
-            alias: result
-            for result in self.results.values()
-            for claim in result.claims[:1]
-            for alias in claim.aliases - self.results.keys()
-        }
         self.written = list(self.written_answers())
         for subject, result, label in self.written:
             self.take_points(result, label, subject, "written.csv")
-        self.take_overrides()
-        self.moved_totals = list(self.totals_that_moved())
-        for subject, result, doubt in self.moved_totals:
+        self.overrides = Overrides(self.ledger, self.results)
+        for override in self.overrides.in_order():
+            for result in self.overrides.results_for(override):
+                if self.take_points(result, override.part, override.subject, "overrides.csv"):
+                    result.overrides[override.part] = override.points.value
+        self.queries = list(self.overrides.queries())
+        for subject, results, doubt in self.queries:
             if not self.ledger.standing(subject, "decision").settles(set()):
-                result.unsettled.append(doubt)
+                for result in results:
+                    result.unsettled.append(doubt)
 
     def written_answers(self) -> Iterator[WrittenAnswer]:
         """A mark belongs to the words that were marked, not to a row or a file's name."""
@@ -135,16 +101,17 @@ class Grading:
             for label, each in result.answered.items():
                 if each.mark.verdict == "by hand":
                     typed = id_key(result.claims[0].submission.typed)
-                    words = f"w-{fingerprint(typed, label, str(each.answer))}"
+                    words = subject_for(WORDS, typed, label, str(each.answer))
                     writers.setdefault(words, []).append((result, label))
         for words, same in writers.items():
-            # Two students with one notebook are marked apart, unless they were issued in format 1.
-            first = [id_key(entry.student) for entry in self.ledger.on(words)[:1]]
-            same.sort(key=lambda pair: id_key(pair[0].student.id) not in first)
-            for position, (result, label) in enumerate(same):
-                own = f"w-{fingerprint(words, id_key(result.student.id))}"
-                shared = self.assignment.format == 1 or not (position or self.ledger.on(own))
-                yield WrittenAnswer(words if shared else own, result, label)
+            # Of two students with one notebook, the first to be marked keeps the mark, and the
+            # other is marked apart. Format 1 gave both the one mark.
+            marked = [id_key(entry.student) for entry in self.ledger.on(words)[:1]]
+            first, _ = min(same, key=lambda pair: id_key(pair[0].student.id) not in marked)
+            for result, label in same:
+                own = subject_for(WORDS, words, id_key(result.student.id))
+                apart = self.assignment.format > 1 and (result is not first or self.ledger.on(own))
+                yield WrittenAnswer(own if apart else words, result, label)
 
     def take_points(self, result: Result, part: str, subject: str, sheet: str) -> bool:
         """Apply what stands for the subject, and say whether there was anything."""
@@ -165,40 +132,6 @@ class Grading:
                 )
         result.comments[part] = self.ledger.standing(subject, "comment").text
         return True
-
-    def results_for(self, override: Override) -> list[Result]:
-        """An override follows a file that was listed under another ID when it was entered."""
-        if override.is_for_everyone:
-            return [result for result in self.results.values() if result.questions]
-        key = id_key(override.student)
-        return list(filter(None, [self.results.get(key) or self.renamed.get(key)]))
-
-    def take_overrides(self) -> None:
-        """Those for everyone first, so that a student's own stand."""
-        overrides = overrides_in(self.ledger)
-        overrides.sort(key=lambda o: (not o.is_for_everyone, id_key(o.student) in self.results))
-        for override in overrides:
-            for result in self.results_for(override):
-                if self.take_points(result, override.part, override.subject, "overrides.csv"):
-                    result.overrides[override.part] = override.points.value
-
-    def fixed_totals(self) -> Iterator[tuple[Entry, Result]]:
-        for override in overrides_in(self.ledger):
-            if override.part == TOTAL and override.points.value and not override.is_for_everyone:
-                for result in self.results_for(override):
-                    yield override.points.entries[0], result
-
-    def totals_that_moved(self) -> Iterator[MovedTotal]:
-        for entry, result in self.fixed_totals():
-            now = marks_of_parts(result)
-            if entry.parts is not None and entry.parts != now:
-                moved = sorted({mark.partition("=")[0] for mark in {*entry.parts} ^ {*now}})
-                doubt = (
-                    f"The total was fixed at {entry.value} before {', '.join(moved)} changed. Keep "
-                    "it with `ok` in review.csv, or change or `clear` it in overrides.csv. To take "
-                    f"points off whatever the parts come to, use the part `{PENALTY}`."
-                )
-                yield MovedTotal(f"t-{fingerprint(entry.subject, entry.time, *now)}", result, doubt)
 
 
 def mark_class(

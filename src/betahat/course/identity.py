@@ -11,6 +11,7 @@ from betahat.course.ledger import Ledger, Standing
 from betahat.course.names import Register
 from betahat.course.roster import Roster, Student
 from betahat.course.student.seating import fingerprint, id_key
+from betahat.course.subjects import FILE, subject_for
 from betahat.course.submission import Submission
 from betahat.course.uploads import printable
 
@@ -46,7 +47,6 @@ class Claim:
     doubts: list[str] = field(default_factory=list)
     # The doubts that come from outside the file. A new one needs a new decision.
     context: set[str] = field(default_factory=set)
-    aliases: set[str] = field(default_factory=set)  # under which it may have been listed before
 
     @property
     def ruling(self) -> Ruling | None:
@@ -106,10 +106,8 @@ class Owners:
         typed, uploader = submission.typed, submission.uploader
         named = self.roster.get(id_key(typed))
         senders = self.register.candidates(uploader) if uploader else []
-        stand_in = self.stand_in(submission)
-        as_typed = named or (unlisted(typed) if typed else stand_in)
+        as_typed = named or (unlisted(typed) if typed else self.stand_in(submission))
         claim = Claim(submission, senders[0] if len(senders) == 1 else as_typed, decision)
-        claim.aliases = {id_key(student.id) for student in (claim.student, as_typed, stand_in)}
         if decision.disagreement:
             claim.doubts.append(f"The decisions disagree: {decision.disagreement}.")
         if claim.ruling and (owner := claim.ruling.owner):
@@ -145,26 +143,37 @@ def distinct(submissions: Iterable[Submission], ledger: Ledger) -> Iterator[Subm
     names: dict[str, dict[str, Submission]] = {}
     for submission in submissions:
         earlier = ledger.on(submission.ref_without_uploader)
-        if earlier and earlier[0].context is None and not ledger.on(submission.ref):
+        if earlier and earlier[0].from_format_1 and not ledger.on(submission.ref):
             # Format 1 knew fewer of the platforms' file names.
             submission = replace(submission, ref=submission.ref_without_uploader)
         name = submission.uploader.number if submission.uploader else submission.file
         names.setdefault(submission.ref, {})[name] = submission
     for ref, copies in names.items():
         for position, name in enumerate(sorted(copies)):
-            own = f"f-{fingerprint(ref, name)}"
+            own = subject_for(FILE, ref, name)
             others = tuple(copy.file for other, copy in copies.items() if other != name)
             shared = position == 0 and not ledger.on(own)
             yield replace(copies[name], ref=ref if shared else own, copies=others)
+
+
+def without_false_uploaders(submissions: Sequence[Submission]) -> list[Submission]:
+    """`homework_10_20260017_Lee` looks like a name from Canvas, but the ID in it says otherwise."""
+    false = {
+        s.uploader
+        for s in submissions
+        if s.uploader and s.uploader.platform == "Canvas" and s.typed
+        if re.search(rf"_{s.uploader.number}_0*{re.escape(id_key(s.typed))}_", s.file)
+    }
+    return [replace(s, uploader=None) if s.uploader in false else s for s in submissions]
 
 
 def is_attachment(submission: Submission) -> bool:
     return not submission.script and not re.search(r"\.(ipynb|zip)$", submission.file)
 
 
-def claims_on(submissions: Iterable[Submission], roster: Roster, ledger: Ledger) -> list[Claim]:
+def claims_on(submissions: Sequence[Submission], roster: Roster, ledger: Ledger) -> list[Claim]:
     """A claim for each file, except other attachments beside a student's notebook."""
-    files = list(distinct(submissions, ledger))
+    files = list(distinct(without_false_uploaders(submissions), ledger))
     owners = Owners(roster, files)
     claims = [owners.claim(file, ledger.standing(file.ref, "decision")) for file in files]
     notebooks: dict[object, list[Claim]] = {}

@@ -8,13 +8,22 @@ entries both stand until someone who has seen both settles it.
 from collections.abc import Iterator, Set
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from betahat.course import storage
 from betahat.course.student.seating import fingerprint
 from betahat.errors import DataError
 
-CLEAR = "clear"
+CLEAR = "clear"  # what a person types to remove an entry, which is stored as ""
 UNTOUCHED = "0"  # the version of a subject with no entries
+
+
+class Circumstances(TypedDict):
+    """How things stood for a student when an override was entered."""
+
+    file: str
+    doubts: list[str]
+    parts: dict[str, float]
 
 
 @dataclass
@@ -29,14 +38,14 @@ class Entry:
     time: str
     version: str  # of the subject, in the row where this was typed
     replaces: int
-    # The circumstances in which it was decided. None stands for any: format 1 did not record them.
-    context: list[str] | None
-    parts: list[str] | None = None  # for a total, the marks that its parts had then
+    context: list[str]  # the doubts from outside the file that the row showed
+    from_format_1: bool  # which kept no context, so that the entry holds in any
+    then: Circumstances | None = None
 
     def same_as(self, other: "Entry") -> bool:
         """Whether this is the same cell read again, as from a copy of the sheet."""
         cell = (self.column, self.value, self.version) == (other.column, other.value, other.version)
-        return cell and (None in (self.context, other.context) or self.context == other.context)
+        return cell and (self.from_format_1 or other.from_format_1 or self.context == other.context)
 
 
 @dataclass(frozen=True)
@@ -52,22 +61,24 @@ class Standing:
     @property
     def value(self) -> str:
         """What counts, or "". While people disagree, the first entry counts for the time being."""
-        return self.values[0] if self.values and self.values[0] != CLEAR else ""
+        return self.values[0] if self.values else ""
 
     @property
     def text(self) -> str:
         """For comments, which cannot disagree: all of them."""
-        return " / ".join(value for value in self.values if value != CLEAR)
+        return " / ".join(filter(None, self.values))
 
     @property
     def disagreement(self) -> str:
         if len(self.values) < 2:
             return ""
-        return " and ".join(f"{e.value} ({e.source}, {e.time[:16]} UTC)" for e in self.entries)
+        return " and ".join(
+            f"{e.value or CLEAR} ({e.source}, {e.time[:16]} UTC)" for e in self.entries
+        )
 
     def settles(self, context: Set[str]) -> bool:
         """Whether it was decided, with no disagreement, by someone who knew all of this."""
-        informed = any(e.context is None or context <= set(e.context) for e in self.entries)
+        informed = any(e.from_format_1 or context <= set(e.context) for e in self.entries)
         return bool(self.value) and informed and not self.disagreement
 
 
@@ -108,7 +119,7 @@ class Ledger:
         return list(self.versions(subject))[-1]
 
     def seen_in(self, subject: str, version: str) -> int:
-        """How many entries a row of this version showed. None, if it came from another ledger."""
+        """How many entries a row of this version showed: 0 if it is from another ledger."""
         versions = list(self.versions(subject))
         return versions.index(version) if version in versions else 0
 

@@ -1,17 +1,30 @@
 """The rows that each sheet should now have, showing what stands in the ledger."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
 from betahat.course.entering import as_printed
-from betahat.course.grading import Grading, overrides_in
-from betahat.course.ledger import CLEAR
-from betahat.course.sheets import OVERRIDES, REVIEW, WRITTEN, Kind, Ref, Row, seal_of
+from betahat.course.grading import Grading
+from betahat.course.ledger import Ledger
+from betahat.course.overrides import override_subject
+from betahat.course.sheets import (
+    OVERRIDES,
+    OWN_SHEETS,
+    REVIEW,
+    UNDOUBTED,
+    WRITTEN,
+    Kind,
+    Ref,
+    Row,
+    Sheet,
+    seal_of,
+)
 from betahat.course.student.seating import id_key
+from betahat.course.subjects import WORDS
 
 Listed = tuple[str, Row]  # a subject, and its row
 
 
-def listed(
+def row_for(
     grading: Grading, kind: Kind, subject: str, cells: Row, context: Set[str] = frozenset()
 ) -> Listed:
     ledger, seal = grading.ledger, seal_of(cells, grading.assignment.issue)
@@ -22,8 +35,10 @@ def listed(
         row["notice"] = f"DISAGREEMENT: {standing.disagreement}. Enter the one that is right."
     elif standing.value and not row[kind.decision]:
         row["notice"] = f"A doubt is new since the decision `{standing.value}`. `ok` confirms it."
-    elif standing.values == [CLEAR]:
+    elif standing.values == [""]:
         row["notice"] = "Cleared."
+    elif ledger.standing(subject, "comment").disagreement:
+        row["notice"] = "Two comments are joined here. Edit the cell to choose."
     return subject, row | {"ref": str(ref)}
 
 
@@ -32,51 +47,65 @@ def written_rows(grading: Grading) -> Iterator[Listed]:
     earlier = {
         (id_key(entry.student), entry.about): entry.value
         for entry in grading.ledger.entries
-        if entry.subject.startswith("w-") and entry.column == "points"
+        if entry.subject.startswith(WORDS) and entry.column == "points"
     }
     for subject, result, label in sorted(grading.written, key=lambda w: labels.index(w.label)):
         answered = result.answered[label]
         part = answered.part
         assert part["kind"] == "written"
+        rubric = " / ".join(f"{row['criterion']} ({row['points']:g})" for row in part["rubric"])
         cells = {
             "student": result.student.id,
             "part": label,
             "answer": str(answered.answer),
-            "rubric": "; ".join(f"{r['criterion']} ({r['points']:g})" for r in part["rubric"]),
+            "rubric": rubric.replace(";", ","),  # a spreadsheet may split a cell at a semicolon
             "out of": f"{part['points']:g}",
         }
-        before = earlier.get((id_key(result.student.id), label), CLEAR)
-        if before != CLEAR and not grading.ledger.on(subject):
+        before = earlier.get((id_key(result.student.id), label))
+        if before and not grading.ledger.on(subject):
             cells["notice"] = f"The answer has changed. An earlier one was given {before}."
         if label in result.overrides:
             cells["notice"] = f"An override gives {result.overrides[label]}, whatever is here."
-        yield listed(grading, WRITTEN, subject, cells)
+        yield row_for(grading, WRITTEN, subject, cells)
 
 
 def review_rows(grading: Grading) -> Iterator[Listed]:
     counted = [claim for result in grading.results.values() for claim in result.claims]
     for claim in [*counted, *(claim for claim in grading.claims if claim.ignored)]:
-        file, doubts = claim.submission, " ".join(claim.doubts)
-        if doubts or grading.ledger.on(file.ref):
-            cells = {"student": claim.student.id, "file": file.file, "doubts": doubts}
-            context = set() if claim.ignored else claim.context
-            yield listed(grading, REVIEW, file.ref, cells, context)
-    for subject, result, doubt in grading.moved_totals:
-        cells = {"student": result.student.id, "doubts": doubt}
-        yield listed(grading, REVIEW, subject, cells)
+        file, context = claim.submission, set() if claim.ignored else claim.context
+        cells = {"student": claim.student.id, "file": file.file, "doubts": " ".join(claim.doubts)}
+        yield row_for(grading, REVIEW, file.ref, cells, context)
+    for subject, (result, *_), doubt in grading.queries:
+        yield row_for(grading, REVIEW, subject, {"student": result.student.id, "doubts": doubt})
 
 
 def override_rows(grading: Grading) -> Iterator[Listed]:
-    for override in overrides_in(grading.ledger):
+    overrides = grading.overrides
+    for override in overrides.all:
         cells = {"student": override.student, "part": override.part}
-        if not grading.results_for(override):
-            cells["notice"] = "Not in use: this student is not on the roster and has no file."
-        yield listed(grading, OVERRIDES, override.subject, cells)
+        if not (override.is_for_everyone or overrides.named_by(override)):
+            owner = overrides.new_owner(override)
+            unused = "Not in use: this student is not on the roster and has no file."
+            cells["notice"] = f"Goes with its file to {owner.student.id}." if owner else unused
+        yield row_for(grading, OVERRIDES, override.subject, cells)
 
 
-def rows_of_sheets(grading: Grading) -> dict[Kind, list[Listed]]:
+def rows_by_kind(grading: Grading) -> dict[Kind, list[Listed]]:
     return {
         WRITTEN: list(written_rows(grading)),
         REVIEW: list(review_rows(grading)),
         OVERRIDES: list(override_rows(grading)),
     }
+
+
+def rows_for(sheet: Sheet, rows: Sequence[Listed], ledger: Ledger) -> list[Row]:
+    """Of the rows of its kind, those that a sheet should have. A copy keeps its own."""
+    if sheet.path.name not in OWN_SHEETS:
+        own = {ref.subject for ref in sheet.refs.values()}
+        if sheet.kind is OVERRIDES:
+            own = {override_subject(r["student"], r["part"].lower()) for r in sheet.rows.values()}
+        return [row for subject, row in rows if subject in own]
+    if sheet.kind is not REVIEW:
+        return [row for _, row in rows]
+    doubted = sheet.path.name != UNDOUBTED
+    return [row for subject, row in rows if bool(row["doubts"] or ledger.on(subject)) == doubted]

@@ -84,15 +84,15 @@ def mark_script(
     for question, labels in enumerate(assignment.labels):
         given = sorted((records[name] for name in labels if name in records), key=lambda r: r.time)
         by_id: dict[str, dict[str, Record]] = {}
-        shown = numbers_of or script.student
+        shown = numbers_of or script.student  # whose question the feedback will show
         for record in given:
             kind = assignment.kinds[record.part]
             # A record of format 1 does not say what was shown, so the question's last ID counts.
             saw = given[-1].student if record.format == 1 else script.saw(record, kind)
-            if kind != "function":  # a function's outputs fit only the inputs that it was tried on
-                shown = saw = numbers_of or saw
-            elif record.format == 1:
-                shown = numbers_of or saw
+            if numbers_of and kind != "function":  # its outputs fit only the inputs it was tried on
+                saw = numbers_of
+            if not numbers_of and (kind != "function" or record.format == 1):
+                shown = saw
             by_id.setdefault(saw, {})[record.part] = record
         draw = assignment.draws(shown)[question]
         parts = mark_on(draw, labels, by_id.pop(shown, {}))

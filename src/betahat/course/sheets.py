@@ -14,11 +14,11 @@ from betahat.course import storage
 from betahat.course.ledger import UNTOUCHED
 from betahat.course.student.seating import fingerprint
 from betahat.errors import DataError, listed
-from betahat.reading import delimited, read
+from betahat.reading import delimited, workbook
 
 Row = dict[str, str]
 
-WORKBOOKS = (".xlsx", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xls", ".ods")  # the last two only to be refused
 LARGEST_SHEET = 100_000_000
 ONE_COLUMN = "If Excel shows a sheet in one column, open it with Data > From Text/CSV."
 REF = re.compile(r"([a-z]-[0-9a-f]{16})(?:-(\w+)-(\w{6})(\w{4})((?:-\w{6})*))?")
@@ -51,6 +51,8 @@ OVERRIDES = Kind(
     "overrides", ("student", "part"), ("points", "comment"), ("student", "part", "points")
 )
 KINDS = (WRITTEN, REVIEW, OVERRIDES)
+UNDOUBTED = "review-others.csv"  # so that a file with no doubt can be decided on too
+OWN_SHEETS = {f"{kind.name}.csv": kind for kind in KINDS} | {UNDOUBTED: REVIEW}
 
 
 @dataclass(frozen=True)
@@ -84,10 +86,17 @@ def seal_of(row: Mapping[str, str], issue: str) -> tuple[str, str]:
     return who[:6], fingerprint(issue, *words[:20])[:4]
 
 
-def cells_in(path: Path, content: bytes) -> list[list[str]]:
+def is_header(line: Sequence[str], required: Sequence[str]) -> bool:
+    return set(required) <= {cell.strip().lower() for cell in line}
+
+
+def cells_in(path: Path, content: bytes, required: Sequence[str]) -> list[list[str]]:
     if path.suffix.lower() in WORKBOOKS:
-        table = read(path, as_text=True)
-        return [list(table.columns), *table.to_numpy().tolist()]
+        tabs = workbook.every_sheet_as_text(content)
+        headed = [tab for tab in tabs if any(is_header(line, required) for line in tab)]
+        if len(headed) > 1:
+            raise DataError("It has entries on several tabs. Save each as a file of its own.")
+        return (headed or tabs)[0]
     if not content.strip(b",;\t\r\n\0 "):
         return []
     text = delimited.decode(content, None).replace("\r\n", "\n").replace("\r", "\n")
@@ -99,10 +108,10 @@ def rows_in(
 ) -> tuple[list[str], dict[int, Row]]:
     """The header, and the rows that hold anything by number. A row may stop short of the end."""
     try:
-        lines = [list(map(storage.as_typed, line)) for line in cells_in(path, content)]
+        lines = [list(map(storage.as_typed, line)) for line in cells_in(path, content, required)]
     except (DataError, csv.Error) as error:
         raise DataError(f"`{path}` could not be read. {error}") from error
-    headers = (n for n, line in enumerate(lines) if set(required) <= set(map(str.lower, line)))
+    headers = (n for n, line in enumerate(lines) if is_header(line, required))
     if not any(map(any, lines)):
         return [], {}
     if (start := next(headers, None)) is None:
@@ -141,10 +150,6 @@ class Sheet:
         return cls(kind, path, content, *rows_in(path, content, kind.required))
 
     @property
-    def is_main(self) -> bool:
-        return self.path.name == f"{self.kind.name}.csv"
-
-    @property
     def is_workbook(self) -> bool:
         return self.path.suffix.lower() in WORKBOOKS
 
@@ -160,16 +165,25 @@ class Sheet:
 
     def require_in_step(self, issue: str, seals: Mapping[str, tuple[str, str]]) -> None:
         """Refuse rows that have come apart from their refs. `seals` serve for refs of format 1."""
-        sealed = {n: ref.seal or seals.get(ref.subject) for n, ref in self.refs.items()}
+        refs = self.refs
+        sealed = {number: ref.seal or seals.get(ref.subject) for number, ref in refs.items()}
         everyone = {seal[0] for seal in sealed.values() if seal}
         for number, seal in sealed.items():
             who, what = seal_of(self.rows[number], issue)
+            if not seal or who == seal[0]:
+                continue
             # An ID that a spreadsheet garbled is nobody else's, and has the same text beside it.
-            if seal and who != seal[0] and (who in everyone or what != seal[1]):
+            if who in everyone or what != seal[1]:
                 raise DataError(
                     f"Row {number} of `{self.path}` does not go with its `ref`. The sheet was "
                     "sorted without all of its columns, or is another assignment's, so nothing was "
                     "changed. Undo the sorting, or delete the sheet: earlier entries are safe."
+                )
+            retyped = self.rows[number].get("student", "").isalnum() and refs[number].seal
+            if self.kind is REVIEW and retyped:
+                raise DataError(
+                    f"In row {number} of `{self.path}`, the `student` was changed. Put it back, "
+                    "and enter the right ID as the `decision`."
                 )
 
     def save(self, rows: Iterable[Row]) -> None:
@@ -190,8 +204,8 @@ def kind_of(path: Path) -> Kind | None:
     return next((kind for kind in KINDS if kind.name in path.stem.lower()), None)
 
 
-def sheets_in(folder: Path) -> list[Sheet]:
-    """The three main sheets, which need not exist yet, and then every other copy."""
-    main = [Sheet.read(kind, folder / f"{kind.name}.csv") for kind in KINDS]
-    others = [path for path in tables_in(folder) if path not in {sheet.path for sheet in main}]
-    return main + [Sheet.read(kind, path) for path in others if (kind := kind_of(path))]
+def sheets_in(folder: Path, but: Sequence[Path] = ()) -> list[Sheet]:
+    """The sheets that `grade` makes, which need not exist yet, and then every copy."""
+    own = [Sheet.read(kind, folder / name) for name, kind in OWN_SHEETS.items()]
+    copies = [path for path in tables_in(folder) if path.name not in OWN_SHEETS and path not in but]
+    return own + [Sheet.read(kind, path) for path in copies if (kind := kind_of(path))]

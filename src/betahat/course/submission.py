@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from betahat.course.assignment import Assignment
 from betahat.course.student.records import LONGEST_ID, Record, Unreadable
 from betahat.course.student.script import Script
-from betahat.course.student.seating import fingerprint, id_key
+from betahat.course.student.seating import id_key
+from betahat.course.subjects import FILE, subject_for
 from betahat.course.uploads import Upload, Uploader, printable
 
 TYPED_ID = re.compile(rb"""coursework\.start\((?:\\"|')([^"'\\]{1,100})""")
@@ -54,8 +55,9 @@ def read_submission(upload: Upload, assignment: Assignment) -> Submission:
     except Unreadable as fault:
         found = TYPED_ID.search(upload.content)
         typed = printable(found[1].decode("utf-8", "replace")).strip() if found else ""
-        ref = f"f-{fingerprint(file, typed, str(fault))}"
+        ref = subject_for(FILE, file, typed, str(fault))
         return Submission(file, uploader, ref, ref, typed, None, printable(str(fault), 200))
     work = [spelt_out(record) for record in (*script.records, *script.edited)]
-    ref, bare = (f"f-{fingerprint(by, *work)}" for by in (uploader.number if uploader else "", ""))
+    bare = subject_for(FILE, "", *work)
+    ref = subject_for(FILE, uploader.number, *work) if uploader else bare
     return Submission(file, uploader, ref, bare, printable(script.student), script)

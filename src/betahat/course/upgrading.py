@@ -1,11 +1,14 @@
 """Format 1 kept decisions in the sheets, which are read like any others, and in the marks file."""
 
+from pathlib import Path
+
+from betahat.course import storage
 from betahat.course.entering import Clerk, is_unchanged, number_in
-from betahat.course.grading import override_subject
 from betahat.course.marks_file import MarksFile
+from betahat.course.overrides import override_subject
 from betahat.course.results import TOTAL
 from betahat.course.roster import require_whole
-from betahat.course.sheets import Ref
+from betahat.course.sheets import OWN_SHEETS, WRITTEN, Ref, kind_of, tables_in
 from betahat.errors import DataError
 
 
@@ -28,3 +31,22 @@ def take_typed_marks(clerk: Clerk, marks: MarksFile) -> None:
         clerk.enter(
             marks.path.name, {"student": student, "part": part}, ref, "points", points, seen
         )
+
+
+def spare_copies(folder: Path) -> list[Path]:
+    """Sheets that format 1 did not read, and that may hold entries which were withdrawn since.
+
+    An assistant's own sheet of written marks is not one: those were meant to count.
+    """
+    return [
+        path
+        for path in tables_in(folder)
+        if kind_of(path) and path.name not in OWN_SHEETS
+        if kind_of(path) is not WRITTEN or path.stem == WRITTEN.name
+    ]
+
+
+def set_aside(copies: list[Path]) -> None:
+    for path in copies:
+        storage.make_folder(path.parent / "history")
+        path.replace(path.parent / "history" / path.name)

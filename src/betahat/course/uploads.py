@@ -21,11 +21,10 @@ DEEPEST_ZIP = 2
 HANDOUT_DATA = "coursework/questions.json"
 HANDOUT_FILES = ("coursework/", "betahat/", "README.txt", "requirements.txt")
 CLUTTER = re.compile(r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|\.[_~].*")
-# Moodle writes a dot for a missing first name, and a student may start a file's name with one.
-HIDDEN = re.compile(r"\.(?!.*_assignsubmission_|.*(?<=\.)(?:ipynb|zip|pdf)$)[^.].*", re.IGNORECASE)
+WORK = (".ipynb", ".zip", ".pdf")
 MOODLE = re.compile(r"(?:^|/)([^/]+?)_(\d+)_assignsubmission_")
 CANVAS_FILE = r"_(?:[1-9]\d{2,}_[^/]+|text\.html|link\.html)"  # the attachment's number and name
-CANVAS = re.compile(rf"(?:^|/)([^/]+?)_(?:LATE_|late_)?([1-9]\d*){CANVAS_FILE}")
+CANVAS = re.compile(rf"(?:^|/)([^/]+?)_(?:LATE_|late_)?([1-9]\d+){CANVAS_FILE}")
 ANONYMOUS_CANVAS = re.compile(rf"(?:^|/)(?:LATE_|late_)?anon_([A-Za-z0-9]+){CANVAS_FILE}")
 
 
@@ -60,19 +59,22 @@ def printable(text: str, most: int = LONGEST_TEXT) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text[:most])
 
 
-def is_clutter(name: str) -> bool:
-    return any(CLUTTER.fullmatch(piece) or HIDDEN.fullmatch(piece) for piece in name.split("/"))
+def is_clutter(piece: str) -> bool:
+    """Whether a folder or file of this name is a program's and not a student's."""
+    # Moodle writes a dot for a missing first name, and a student may start a name with one.
+    is_work = "_assignsubmission_" in piece or piece.lower().endswith(WORK)
+    return bool(CLUTTER.fullmatch(piece)) or (bool(re.match(r"\.[^.]", piece)) and not is_work)
 
 
-class Entry(NamedTuple):
+class Member(NamedTuple):
     name: str
     size: int
     read: Callable[[], bytes]
 
 
-def entries_of(archive: zipfile.ZipFile, prefix: str = "") -> list[Entry]:
+def members_of(archive: zipfile.ZipFile, prefix: str = "") -> list[Member]:
     return [
-        Entry(
+        Member(
             prefix + info.filename.replace("\\", "/"),
             info.file_size,
             partial(part_of, archive, info),
@@ -83,46 +85,46 @@ def entries_of(archive: zipfile.ZipFile, prefix: str = "") -> list[Entry]:
 
 
 def part_of(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    with archive.open(info) as member:  # a size may be false, so read no more than it claims
-        return member.read(info.file_size + 1)
+    with archive.open(info) as file:  # a size may be false, so read no more than it claims
+        return file.read(info.file_size + 1)
 
 
-def worth_reading(entries: Sequence[Entry]) -> list[Entry]:
+def worth_reading(members: Sequence[Member]) -> list[Member]:
     """All but a system's clutter and the handout's own files, which some students send back."""
-    roots = [e.name.removesuffix(HANDOUT_DATA) for e in entries if e.name.endswith(HANDOUT_DATA)]
+    roots = [e.name.removesuffix(HANDOUT_DATA) for e in members if e.name.endswith(HANDOUT_DATA)]
     handout = tuple(root + name for root in roots for name in HANDOUT_FILES)
     return [
-        entry
-        for entry in sorted(entries, key=lambda entry: entry.name)
-        if not is_clutter(entry.name)
-        and (entry.name.endswith(".ipynb") or not entry.name.startswith(handout))
+        member
+        for member in sorted(members, key=lambda member: member.name)
+        if not any(map(is_clutter, member.name.split("/")))
+        and (member.name.endswith(".ipynb") or not member.name.startswith(handout))
     ]
 
 
-def require_within(entries: Sequence[Entry], files: int, size: int) -> None:
-    if len(entries) > files or sum(entry.size for entry in entries) > size:
+def require_within(members: Sequence[Member], files: int, size: int) -> None:
+    if len(members) > files or sum(member.size for member in members) > size:
         raise DataError(f"it holds more than the limit of {files} files or {size // 10**6} MB")
 
 
-def opened(entries: Sequence[Entry], depth: int) -> Iterator[Upload]:
-    for entry in entries:
+def opened(members: Sequence[Member], depth: int) -> Iterator[Upload]:
+    for member in members:
         try:
-            if entry.size > LARGEST_FILE:
+            if member.size > LARGEST_FILE:
                 raise DataError(f"it is over the limit of {LARGEST_FILE // 10**6} MB")
-            content = entry.read()
-            if not entry.name.lower().endswith(".zip"):
-                yield Upload(entry.name, content)
+            content = member.read()
+            if not member.name.lower().endswith(".zip"):
+                yield Upload(member.name, content)
                 continue
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                inner = worth_reading(entries_of(archive, f"{entry.name}/"))
+                inner = worth_reading(members_of(archive, f"{member.name}/"))
                 if depth == DEEPEST_ZIP or not inner:
                     raise DataError("it is an empty zip, or a zip within zips")
                 require_within(inner, 50, 2 * LARGEST_FILE)
                 yield from opened(inner, depth + 1)
         except DataError as error:
-            yield Upload(entry.name, b"", str(error))
+            yield Upload(member.name, b"", str(error))
         except (*DAMAGED, OSError, RuntimeError, ValueError):
-            yield Upload(entry.name, b"", "it is damaged, locked or protected by a password")
+            yield Upload(member.name, b"", "it is damaged, locked or protected by a password")
 
 
 def uploads_in(source: Path) -> Iterator[Upload]:
@@ -132,12 +134,12 @@ def uploads_in(source: Path) -> Iterator[Upload]:
     try:
         if source.is_file() and source.suffix.lower() == ".zip":
             with zipfile.ZipFile(source) as archive:
-                yield from checked(entries_of(archive))
+                yield from checked(members_of(archive))
             return
         root = source if source.is_dir() else source.parent
         paths = filter(Path.is_file, source.rglob("*")) if source.is_dir() else [source]
         yield from checked(
-            [Entry(p.relative_to(root).as_posix(), p.stat().st_size, p.read_bytes) for p in paths]
+            [Member(p.relative_to(root).as_posix(), p.stat().st_size, p.read_bytes) for p in paths]
         )
     except DAMAGED as error:
         raise DataError(f"`{source}` is not a whole zip. Download it again.") from error
@@ -145,9 +147,9 @@ def uploads_in(source: Path) -> Iterator[Upload]:
         raise DataError(f"`{source}` was not marked: {error}.") from error
 
 
-def checked(entries: Sequence[Entry]) -> Iterator[Upload]:
-    entries = worth_reading(entries)
-    if not entries:
+def checked(members: Sequence[Member]) -> Iterator[Upload]:
+    members = worth_reading(members)
+    if not members:
         raise DataError("it holds no files")
-    require_within(entries, MOST_FILES, LARGEST_DOWNLOAD)
-    return opened(entries, depth=0)
+    require_within(members, MOST_FILES, LARGEST_DOWNLOAD)
+    return opened(members, depth=0)

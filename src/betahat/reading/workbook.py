@@ -3,6 +3,8 @@
 import io
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -25,18 +27,30 @@ MAX_CELLS = 20_000_000
 SMALLER_FILE_ADVICE = "Copy the table alone to a new workbook, or save it as CSV."
 
 
-def read_cells(content: bytes, options: layout.Options) -> tuple[list[str], pd.DataFrame, set[str]]:
-    """The header, the cells below it by row number, and the decimal marks seen: none."""
+@contextmanager
+def opened(content: bytes) -> Iterator[CalamineWorkbook]:
     try:
         require_modest_size(ZipFile(io.BytesIO(content)))
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheet = choose_sheet(workbook, options.sheet)
-        stored = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (BadZipFile, CalamineError, KeyError, RuntimeError, zlib.error) as error:
         raise DataError(
             "The file is not an xlsx workbook, or is damaged or locked with a password. "
             "Save it from the spreadsheet as xlsx or CSV."
         ) from error
+
+
+def every_sheet_as_text(content: bytes) -> list[list[list[str]]]:
+    with opened(content) as workbook:
+        sheets = (choose_sheet(workbook, name) for name in workbook.sheet_names)
+        stored = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
+    return [[list(map(layout.as_shown, row)) for row in rows] for rows in stored]
+
+
+def read_cells(content: bytes, options: layout.Options) -> tuple[list[str], pd.DataFrame, set[str]]:
+    """The header, the cells below it by row number, and the decimal marks seen: none."""
+    with opened(content) as workbook:
+        sheet = choose_sheet(workbook, options.sheet)
+        stored = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell if type(cell) is float else tidied(cell) for cell in row] for row in stored]
     sample = [
         ["" if cell is None else layout.as_shown(cell) for cell in row]
