@@ -6,6 +6,7 @@ from betahat.course.formula import Formula
 from betahat.course.student.answers import Outputs
 
 Answer = float | str | Outputs  # a number or an option's position, a text, a function's outputs
+RULES = 2  # the marking rules that new draws are frozen with
 Columns = dict[str, list[Any]]
 
 
@@ -15,6 +16,7 @@ class Target(TypedDict):
     value: float
     tolerance: float
     formula: Formula | None
+    working: NotRequired[Formula]  # the same, with the part's `derived` figures by name
 
 
 class NumberMistake(Target):
@@ -42,16 +44,23 @@ class Heading(TypedDict):
     points: float
 
 
-class NumberPart(Heading):
+class Precision(TypedDict):
+    decimals: int | None
+    within: float | None
+    figures: NotRequired[int]
+
+
+class NumberPart(Heading, Precision):
     kind: Literal["number"]
     key: float
     tolerance: float
     formula: Formula | None
-    decimals: int | None
-    within: float | None
+    working: NotRequired[Formula]
+    derived: NotRequired[dict[str, float]]
     percent: bool
     also: list[Target]
     mistakes: list[NumberMistake]
+    slips: NotRequired[list[NumberMistake]]  # those that the question invites, undeclared
 
 
 class ChoicePart(Heading):
@@ -104,3 +113,15 @@ class Draw(TypedDict):
     solution: str
     redraws: dict[str, int]  # how many unfair draws were thrown away first, by reason
     rules: NotRequired[int]  # the marking rules that it was frozen with: the first, if absent
+
+
+def accepted(part: NumberPart) -> list[Target]:
+    """The key, and then the other right answers."""
+    key = Target(value=part["key"], tolerance=part["tolerance"], formula=part["formula"])
+    if "working" in part:
+        key["working"] = part["working"]
+    return [key, *part["also"]]
+
+
+def hits(answer: float, target: Target) -> bool:
+    return abs(answer - target["value"]) <= target["tolerance"]

@@ -6,7 +6,7 @@ A formula is a number, the name of an earlier part, or a list `[operation, *argu
 import ast
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import scipy
@@ -66,6 +66,17 @@ def names_in(formula: Formula | None) -> list[str]:
     if isinstance(formula, list):
         return sorted({name for argument in formula[1:] for name in names_in(argument)})
     return [formula] if isinstance(formula, str) else []
+
+
+def leaves(
+    formula: Formula, place: tuple[int, ...] = (), within: list[Any] | None = None
+) -> Iterator[tuple[float | str, tuple[int, ...], list[Any] | None]]:
+    """Each number and name, with the positions that lead to it and the operation that holds it."""
+    if isinstance(formula, list):
+        for position, argument in enumerate(formula[1:], start=1):
+            yield from leaves(argument, (*place, position), formula)
+    else:
+        yield formula, place, within
 
 
 def substitute(formula: Formula, constants: Mapping[str, float]) -> Formula:

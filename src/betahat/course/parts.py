@@ -1,69 +1,44 @@
 """The kinds of part that a question can have, and how each becomes plain data."""
 
 import inspect
-import math
+import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from betahat.course import tolerance
-from betahat.course.formula import Formula, evaluate, names_in, parse, substitute
+from betahat.course.draws import (
+    ChoicePart,
+    Criterion,
+    DrawnPart,
+    FunctionPart,
+    Heading,
+    NumberPart,
+    Precision,
+    WrittenPart,
+    WrongFunction,
+    WrongOption,
+)
+from betahat.course.fairness import Scope, clear_of, require
+from betahat.course.formula import Formula, evaluate, parse
 from betahat.course.marking import outputs_agree
 from betahat.course.student.answers import outputs_on
-from betahat.errors import DataError
+from betahat.errors import DataError, unknown_name
 
 Data = dict[str, Any]
 Use = Literal["homework", "practice"]  # quizzes and exams count as homework
 
-LOOSEST = 0.05  # a key that rounding could move by more than this share of itself is unfair
-SEPARATION = 1.5  # two values must differ by this many times the sum of their tolerances
-
-
-class Redraw(Exception):
-    """These random numbers make an unfair question, so others are drawn."""
-
-
-def require(condition: object, reason: str = "a requirement was not met") -> None:
-    """Draw again unless the condition holds."""
-    if not condition:
-        raise Redraw(reason)
-
-
-def clear_of(value: float, boundary: float, margin: float = 0.1) -> None:
-    """Draw again if the value is within `margin`, as a share, of a boundary that decides a part."""
-    gap = abs(value - boundary)
-    require(gap > margin * max(abs(value), abs(boundary)), "too near a decision boundary")
-
-
-@dataclass
-class Scope:
-    """What a part may draw on: the question's constants, and the keys of the parts before it."""
-
-    rng: np.random.Generator
-    strict: bool
-    constants: dict[str, float]
-    errors: dict[str, float]
-    keys: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def values(self) -> dict[str, float]:
-        return self.constants | self.keys
-
-    def require_fair(self, condition: object, reason: str) -> None:
-        require(condition or not self.strict, reason)
-
-    def rule(self, formula: Formula) -> Formula | None:
-        """The carry-forward rule: the formula in terms of earlier answers alone, if it uses any."""
-        rule = substitute(formula, self.constants)
-        return rule if names_in(rule) else None
-
 
 def clean(text: str) -> str:
     return inspect.cleandoc(text).strip()
+
+
+def as_formula(source: float | str) -> Formula:
+    return parse(source) if isinstance(source, str) else float(source)
 
 
 @dataclass(frozen=True)
@@ -76,11 +51,15 @@ class Part:
     only: Use | None = None
     solution: str = ""
 
-    def freeze(self, scope: Scope) -> Data:
+    def __post_init__(self) -> None:
+        if self.only not in (None, *get_args(Use)):
+            raise unknown_name("use", self.only, get_args(Use))
+
+    def freeze(self, scope: Scope) -> DrawnPart:
         raise NotImplementedError
 
-    def heading(self, kind: str, points: float) -> Data:
-        return {"name": self.name, "kind": kind, "prompt": clean(self.prompt), "points": points}
+    def heading(self, points: float) -> Heading:
+        return {"name": self.name, "prompt": clean(self.prompt), "points": points}
 
 
 @dataclass(frozen=True)
@@ -91,45 +70,61 @@ class Number(Part):
     _: KW_ONLY
     mistakes: Mapping[str, float | str] = field(default_factory=dict)
     also: Sequence[float | str] = ()
+    figures: int | None = None
     decimals: int | None = None
     within: float | None = None
     percent: bool = False
     points: float = 1
 
-    def freeze(self, scope: Scope) -> Data:
-        part = self.heading("number", self.points)
-        part |= {"decimals": self.decimals, "within": self.within, "percent": self.percent}
+    def precision(self) -> Precision:
+        precision = Precision(decimals=self.decimals, within=self.within)
+        if self.figures is not None:
+            if self.figures < tolerance.FIGURES or (self.decimals, self.within) != (None, None):
+                raise DataError(
+                    f"`figures` of `{self.name}` must be 3 or more, without `decimals` or `within`."
+                )
+            precision["figures"] = self.figures
+        return precision
+
+    def instructions(self, rules: int) -> list[str]:
+        """What the prompt must add where the page's three significant figures will not do."""
+        said = []
         if self.decimals is not None:
-            part["prompt"] += f" Give {self.decimals} decimal place{'s' * (self.decimals != 1)}."
+            said.append(f"Give {self.decimals} decimal place{'' if self.decimals == 1 else 's'}.")
+        if rules == 1:
+            return said
+        if self.figures is not None:
+            said.append(f"Give {self.figures} significant figures, and keep more in your working.")
+        if self.within == 0 and "exactly" not in self.prompt:
+            said.append("Answer exactly.")
+        if self.within and not re.search(r"within|nearest|±|\\pm", self.prompt):
+            said.append(f"Answer to within {self.within:g}.")
+        if self.percent and not re.search(r"(?i)per ?cent|(?<![\d\\])%", self.prompt):
+            said.append("Give a percentage.")
+        return said
 
-        def target(source: float | str) -> Data:
-            formula = parse(source) if isinstance(source, str) else float(source)
-            value = evaluate(formula, scope.values)
-            require(math.isfinite(value), f"`{self.name}` or one of its mistakes is undefined")
-            slack = tolerance.inherited(formula, scope.values, scope.errors)
-            allowed = tolerance.own_tolerance(part, value) + slack
-            return {"value": value, "tolerance": allowed, "formula": scope.rule(formula)}
-
-        key, also = target(self.key), [target(source) for source in self.also]
-        mistakes = [target(source) | {"message": text} for text, source in self.mistakes.items()]
-        own = tolerance.own_tolerance(part, key["value"])
-        require(own > 0, f"`{self.name}` is zero, which has no significant figures")
-        scope.require_fair(
-            key["tolerance"] <= max(LOOSEST * abs(key["value"]), 3 * own),
-            f"`{self.name}` is too sensitive to the rounding of earlier answers",
-        )
-        for one, other in [*combinations([key, *mistakes], 2)] + [
-            (accepted, mistake) for accepted in also for mistake in mistakes
-        ]:
-            scope.require_fair(
-                abs(one["value"] - other["value"])
-                > SEPARATION * (one["tolerance"] + other["tolerance"]),
-                f'in `{self.name}`, "{other["message"]}" is too near the key or another mistake',
-            )
-        scope.keys[self.name] = key["value"]
-        scope.errors[self.name] = key["tolerance"] - own + tolerance.rounding(part, key["value"])
-        part |= {"key": key["value"], "tolerance": key["tolerance"], "formula": key["formula"]}
-        return part | {"also": also, "mistakes": mistakes}
+    def freeze(self, scope: Scope) -> NumberPart:
+        precision, formula = self.precision(), as_formula(self.key)
+        key = scope.target(self.name, precision, formula)
+        part: NumberPart = {
+            **self.heading(self.points),
+            **precision,
+            "kind": "number",
+            "percent": self.percent,
+            "key": key["value"],
+            "tolerance": key["tolerance"],
+            "formula": key["formula"],
+            "also": [scope.target(self.name, precision, as_formula(s)) for s in self.also],
+            "mistakes": [
+                {**scope.target(self.name, precision, as_formula(source)), "message": message}
+                for message, source in self.mistakes.items()
+            ],
+        }
+        part["prompt"] = " ".join([part["prompt"], *self.instructions(scope.rules)])
+        if "working" in key:
+            part["working"] = key["working"]
+        scope.admit(part, formula)
+        return part
 
 
 @dataclass(frozen=True)
@@ -142,17 +137,19 @@ class Choice(Part):
     shuffle: bool = True
     points: float = 1
 
-    def freeze(self, scope: Scope) -> Data:
+    def freeze(self, scope: Scope) -> ChoicePart:
         require(self.right not in self.wrong, f"two options of `{self.name}` are the same")
         # Sorting first leaves no trace of which option was written first.
         options = sorted([self.right, *self.wrong])
         if self.shuffle:
             scope.rng.shuffle(options)
         mistakes = [
-            {"value": options.index(option), "message": reason}
+            WrongOption(value=options.index(option), message=reason)
             for option, reason in self.wrong.items()
         ]
-        return self.heading("choice", self.points) | {
+        return {
+            **self.heading(self.points),
+            "kind": "choice",
             "options": [clean(option) for option in options],
             "key": options.index(self.right),
             "formula": None,
@@ -171,17 +168,19 @@ class Decision(Part):
     why: str
     points: float = 1
 
-    def freeze(self, scope: Scope) -> Data:
+    def freeze(self, scope: Scope) -> ChoicePart:
         formula = parse(self.condition)
         if not isinstance(formula, list) or formula[0] != ">":
             raise DataError(f"The condition of `{self.name}` must compare with > or <.")
         left, right = (evaluate(side, scope.values) for side in formula[1:])
         if scope.strict:
             clear_of(left, right)
-        slack = tolerance.inherited(["-", *formula[1:]], scope.values, scope.errors)
+        slack = scope.reach(Precision(decimals=None, within=None), ["-", *formula[1:]]).error
         scope.require_fair(abs(left - right) > 3 * slack, "too near a decision boundary")
         key = int(left > right)
-        return self.heading("choice", self.points) | {
+        return {
+            **self.heading(self.points),
+            "kind": "choice",
             "options": [clean(self.no), clean(self.yes)],
             "key": key,
             "formula": scope.rule(formula),
@@ -199,10 +198,12 @@ class Function(Part):
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     points: float = 2
 
-    def freeze(self, scope: Scope) -> Data:
+    def freeze(self, scope: Scope) -> FunctionPart:
         probes = [[np.asarray(argument).tolist() for argument in probe] for probe in self.probes]
         key = outputs_on(self.key, probes)
-        part: Data = self.heading("function", self.points) | {
+        part: FunctionPart = {
+            **self.heading(self.points),
+            "kind": "function",
             "function": self.key.__name__,
             "arguments": list(inspect.signature(self.key).parameters),
             "probes": probes,
@@ -210,7 +211,7 @@ class Function(Part):
             "tolerance": 1e-6,
             "source": textwrap.dedent(inspect.getsource(self.key)),
             "mistakes": [
-                {"value": outputs_on(function, probes), "message": message}
+                WrongFunction(value=outputs_on(function, probes), message=message)
                 for message, function in self.mistakes.items()
             ],
         }
@@ -229,6 +230,6 @@ class Written(Part):
 
     rubric: Mapping[str, float]
 
-    def freeze(self, scope: Scope) -> Data:
-        rubric = [{"criterion": text, "points": points} for text, points in self.rubric.items()]
-        return self.heading("written", sum(self.rubric.values())) | {"rubric": rubric}
+    def freeze(self, scope: Scope) -> WrittenPart:
+        rubric = [Criterion(criterion=text, points=points) for text, points in self.rubric.items()]
+        return {**self.heading(sum(self.rubric.values())), "kind": "written", "rubric": rubric}

@@ -7,25 +7,30 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from betahat.course.parts import Data, Part, Redraw, Scope, Use, clean, require
+from betahat.course.draws import RULES, Draw
+from betahat.course.fairness import Redraw, Scope, require
+from betahat.course.parts import Part, Use, clean
 from betahat.course.plan import PLAN
-from betahat.course.tolerance import half_unit
+from betahat.course.slips import Setting
 from betahat.errors import DataError, unknown_name
 
 WEEKS = {number: week.chapters for number, week in PLAN.items()}
 SKILLS = ("by hand", "data", "reading", "interpretation", "find the error", "function")
 MOST_ATTEMPTS = 500
-FIGURES_IN = ("text", "data", "plots")
 
 
 def joined(paragraphs: str | Sequence[str]) -> str:
     return "\n\n".join(map(clean, [paragraphs] if isinstance(paragraphs, str) else paragraphs))
+
+
+def as_list(array: np.ndarray) -> object:
+    return array.tolist()
 
 
 def failure(what: str, file: str, error: Exception) -> DataError:
@@ -65,24 +70,30 @@ class Question:
     data: pd.DataFrame | None = None
     plots: Sequence[Plot] = ()
 
-    def freeze(self, rng: np.random.Generator, strict: bool, use: Use) -> Data:
+    def parts_for(self, use: Use) -> list[Part]:
         parts = [part for part in self.parts if part.only in (None, use)]
         names = [*self.given, *self.derived, *(part.name for part in parts)]
         for name, count in Counter(names).items():
             if count > 1:
                 raise DataError(f"`{name}` names two things. Rename the part or the figure.")
-        figures = {**self.given, **self.derived}
-        constants = {name: float(v) for name, v in figures.items() if isinstance(v, Real)}
-        errors = {name: half_unit(v) for name, v in self.derived.items() if v != round(v)}
-        scope = Scope(rng, strict, constants, errors)
-        return {
-            "text": joined(self.text),
-            "given": dict(self.given),
-            "data": None if self.data is None else self.data.to_dict("list"),
-            "plots": [asdict(plot) for plot in self.plots],
-            "parts": [part.freeze(scope) for part in parts],
-            "solution": joined([joined(self.solution), *filter(None, (p.solution for p in parts))]),
-        }
+        return parts
+
+    def setting(self, parts: Sequence[Part]) -> Setting:
+        return Setting(
+            joined([joined(self.text), *(part.prompt for part in parts)]),
+            {name: float(v) for name, v in self.given.items() if isinstance(v, Real)},
+            {name: float(v) for name, v in self.derived.items()},
+            0 if self.data is None else len(self.data),
+        )
+
+
+def generator(seed: int | Sequence[int], redraws: Mapping[str, int]) -> np.random.Generator:
+    """The random numbers of the attempt that comes after these were thrown away."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[sum(redraws.values())]))
+
+
+def figures_in(draw: Draw) -> tuple[object, ...]:
+    return draw["text"], draw["data"], draw["plots"]
 
 
 @dataclass(frozen=True)
@@ -98,42 +109,64 @@ class Problem:
         return self.name
 
     def attempt(
-        self, seed: int | Sequence[int], redraws: Mapping[str, int], strict: bool, use: Use
-    ) -> Data:
-        stream = np.random.SeedSequence(seed, spawn_key=[sum(redraws.values())])
-        rng = np.random.default_rng(stream)
-        heading = {"problem": self.name, "title": self.title, "redraws": dict(redraws)}
+        self,
+        seed: int | Sequence[int],
+        redraws: Mapping[str, int],
+        *,
+        strict: bool = True,
+        use: Use = "homework",
+        rules: int = RULES,
+    ) -> Draw:
+        rng = generator(seed, redraws)
         try:
             if not isinstance(question := self.ask(rng), Question):
                 raise DataError("its function must end with `return Question(...)`.")
-            draw = heading | question.freeze(rng, strict, use)
-            return json.loads(json.dumps(draw, allow_nan=False, default=lambda a: a.tolist()))
+            parts = question.parts_for(use)
+            scope = Scope(rng, strict, rules, question.setting(parts))
+            solutions = [joined(question.solution), *(part.solution for part in parts)]
+            fields = {
+                "problem": self.name,
+                "title": self.title,
+                "redraws": dict(redraws),
+                "text": joined(question.text),
+                "given": dict(question.given),
+                "data": None if question.data is None else question.data.to_dict("list"),
+                "plots": [asdict(plot) for plot in question.plots],
+                "parts": [part.freeze(scope) for part in parts],
+                "solution": joined(list(filter(None, solutions))),
+            }
+            draw: Draw = json.loads(json.dumps(fields, allow_nan=False, default=as_list))
         except Redraw:
             raise
         except Exception as error:  # a lecturer's own code may fail in any way
             raise failure(f"`{self}`", inspect.getfile(self.ask), error) from error
+        if rules > 1:
+            draw["rules"] = rules
+        return draw
 
-    def replay(self, seed: int, issued: Data) -> Data:
-        """The attempt that `draw` once accepted, even if a corrected key would now reject it."""
+    def replay(self, seed: int, issued: Draw) -> Draw:
+        """The attempt that `draw` once accepted, under the marking rules that it was issued with,
+        even if a corrected key would now reject it."""
         try:
-            return self.attempt(seed, issued["redraws"], strict=False, use="homework")
+            return self.attempt(seed, issued["redraws"], strict=False, rules=issued.get("rules", 1))
         except Redraw as reason:
             raise DataError(f"`{self}` now rejects a question it handed out: {reason}.") from None
 
     def draw(
-        self, seed: int | Sequence[int], unlike: Sequence[Data] = (), use: Use = "homework"
-    ) -> Data:
+        self, seed: int | Sequence[int], unlike: Sequence[Draw] = (), use: Use = "homework"
+    ) -> Draw:
         """A fair question with its keys, as plain data. The same seed gives the same one.
 
         It never has the figures of a draw in `unlike`.
         """
+        if use not in get_args(Use):
+            raise unknown_name("use", use, get_args(Use))
         reasons: Counter[str] = Counter()
         for _ in range(MOST_ATTEMPTS):
             try:
-                draw = self.attempt(seed, reasons, strict=True, use=use)
+                draw = self.attempt(seed, reasons, use=use)
                 for other in unlike:
-                    differs = any(draw[field] != other[field] for field in FIGURES_IN)
-                    require(differs, "its figures are in use already")
+                    require(figures_in(draw) != figures_in(other), "its figures are in use already")
                 return draw
             except Redraw as reason:
                 reasons[str(reason)] += 1
