@@ -278,6 +278,10 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
     left_out = nitrate.reshape(g, 3).mean(axis=1) - by_well.residuals / (1 - by_well.leverage)
     squares = (nitrate - left_out.to_numpy()[well]) ** 2
     sum_of_squares = squares.sum()
+    with_copies = bh.ols(x=depths[well][rows], y=nitrate[rows])
+    errors_with_copies = bh.cross_validate(with_copies, folds=g, groups=well[rows])["error"]
+    copied_means = np.bincount(well[rows], nitrate[rows]) / np.bincount(well[rows])
+    left_in = "You left the copies in."
     interval = by_well.interval(by_well.design.columns[1])
     return Question(
         f"""
@@ -302,7 +306,10 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
                 "Average the readings of each well, and regress the averages on depth. What is the "
                 "standard error of the slope?",
                 se,
-                mistakes={"That treats the visits to one well as independent.": by_row.se.iloc[1]},
+                mistakes={
+                    "That treats the visits to one well as independent.": by_row.se.iloc[1],
+                    left_in: bh.ols(x=depths, y=copied_means).se.iloc[1],
+                },
             ),
             Number(
                 "rmse",
@@ -320,6 +327,7 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
                     "That is the mean of the folds' RMSEs. Take the root last.": (
                         np.sqrt(squares.reshape(g, 3).mean(axis=1)).mean()
                     ),
+                    left_in: np.sqrt(np.mean(errors_with_copies**2)),
                 },
             ),
             Written(

@@ -81,6 +81,9 @@ def weighted_calibration(rng: np.random.Generator) -> Question:
                     r"You weighted by $m_i^2$. Multiply each row by $\sqrt{w_i}$, not $w_i$.": (
                         m**2 @ (x * y) / (m**2 @ x**2)
                     ),
+                    r"You weighted by $\sqrt{m_i}$. A weight is an inverse variance.": (
+                        m**0.5 @ (x * y) / (m**0.5 @ x**2)
+                    ),
                 },
             ),
             Number(
@@ -286,6 +289,9 @@ def roofing_jobs(rng: np.random.Generator) -> Question:
                     "That is HC0. HC3 divides each residual by $1 - h_{ii}$.": hc0,
                     "That is HC1, which corrects every residual by the same factor.": (
                         hc0 * (n / (n - 2)) ** 0.5
+                    ),
+                    r"That is HC2, which divides each residual by $\sqrt{1 - h_{ii}}$.": (
+                        bh.ols("hours ~ area", data, errors="HC2").se["area"]
                     ),
                 },
             ),
