@@ -306,6 +306,7 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
                 "Average the readings of each well, and regress the averages on depth. What is the "
                 "standard error of the slope?",
                 se,
+                figures=4,
                 mistakes={
                     "That treats the visits to one well as independent.": by_row.se.iloc[1],
                     left_in: bh.ols(x=depths, y=copied_means).se.iloc[1],
@@ -346,7 +347,7 @@ def nitrate_in_wells(rng: np.random.Generator) -> Question:
             f"""
             `data.drop_duplicates()` removes {copies} copies and leaves {3 * g} rows. The well is
             the independent unit. The line through the {g} averages has slope ${slope:.4f}$, with
-            standard error {se:.4f}, where the single readings would claim {by_row.se.iloc[1]:.4f}.
+            standard error {se:.5f}, where the single readings would claim {by_row.se.iloc[1]:.5f}.
             `bh.cross_validate(fit, folds={g}, groups=data["well"])` gives the errors at new wells.
             """,
             step(r"\mathrm{RMSE}", "", sqrt(number(sum_of_squares) / (3 * g)), digits=4),

@@ -161,7 +161,7 @@ def nested_f_test(rng: np.random.Generator) -> Question:
 def faulty_global_test(rng: np.random.Generator) -> Question:
     n, k, tests = whole(rng, 18, 30), whole(rng, 3, 5), whole(rng, 6, 15)
     df = n - k - 1
-    odds = rng.uniform(1.5, 5.5) * k / df
+    odds = rng.uniform(1.5, 4.5) * k / df
     r2 = round(odds / (1 + odds), 3)
     anova = bh.Anova(r2, 1 - r2, k, df)
     adjusted, critical = round(anova.r2_adjusted, 3), round(anova.f_test().critical(0.05), 2)

@@ -37,7 +37,7 @@ def faulty_lack_of_fit(rng: np.random.Generator) -> Question:
     m, repeats, variance = whole(rng, 5, 7), whole(rng, 2, 4), rng.uniform(0.8, 3)
     n = m * repeats
     pure = round(variance * (n - m), 1)
-    sse = round(pure + variance * (m - 2) * rng.uniform(1.5, 7), 1)
+    sse = round(pure + variance * (m - 2) * rng.uniform(1.5, 5.5), 1)
     test = bh.FTest(sse - pure, pure, df=(m - 2, n - m), kind="lack of fit")
     critical = round(test.critical(0.05), 2)
     work = FlawedWorking(rng, 3)
