@@ -354,6 +354,7 @@ def slipped_decimal(rng: np.random.Generator) -> Question:
     mass[row] = round(mass[row] * 10)
     mended = np.where(np.arange(n) == row, mass / 10, mass)
     before, after = bh.Sums.of_columns(wing, mass), bh.Sums.of_columns(wing, mended)
+    dropped = bh.Sums.of_columns(np.delete(wing, row), np.delete(mass, row))
     require(after.correlation > max(0.5, before.correlation + 0.3))
 
     def sample_covariance(x: np.ndarray, y: np.ndarray) -> float:
@@ -378,7 +379,10 @@ def slipped_decimal(rng: np.random.Generator) -> Question:
                 "again.",
                 after.correlation,
                 decimals=3,
-                mistakes={"That is $r^2$, not $r$.": after.correlation**2},
+                mistakes={
+                    "That is $r^2$, not $r$.": after.correlation**2,
+                    "You dropped that bird. Keep it, with its mass corrected.": dropped.correlation,
+                },
             ),
             Function(
                 "function",

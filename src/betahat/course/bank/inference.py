@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 import betahat as bh
 from betahat.course.authoring import Choice, Decision, Number, Question, Written, problem, require
 from betahat.course.bank.common import FlawedWorking, between, one_of, t_table, tabled_t, whole
 from betahat.course.problem import joined
+from betahat.inference import t_multiplier
 from betahat.show.working import number, sqrt, step
 
 
@@ -39,7 +41,7 @@ def second_pump(rng: np.random.Generator, df: int) -> Choice:
 
 @problem("Does the pump meet its rating?", week=3, chapter="inference", skill="by hand")
 def slope_against_rating(rng: np.random.Generator) -> Question:
-    n, rating, se = whole(rng, 9, 20), whole(rng, 12, 30), between(rng, 0.25, 0.75, 2)
+    n, rating, se = whole(rng, 9, 16), whole(rng, 12, 30), between(rng, 0.35, 0.85, 2)
     slope = round(rating + rng.choice([-1, 1]) * rng.uniform(0.6, 3.9) * se, 2)
     estimate = bh.Estimate(slope, se, n - 2, "slope")
     return Question(
@@ -73,6 +75,7 @@ def slope_against_rating(rng: np.random.Generator) -> Question:
                 mistakes={
                     "A two-sided test leaves 2.5% in each tail.": tabled_t(0.9, n - 2),
                     "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": tabled_t(0.95, n - 1),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": 1.96,
                 },
             ),
             Decision(
@@ -87,10 +90,16 @@ def slope_against_rating(rng: np.random.Generator) -> Question:
                 "upper",
                 "Find the upper limit of the 95% confidence interval for the slope.",
                 "slope + critical * se",
-                decimals=2,
+                decimals=3,
                 mistakes={
                     "Centre it on the estimate, not on the rating.": "rating + critical * se",
                     "Multiply the standard error by the $t$ quantile.": "slope + se",
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        f"slope + {tabled_t(0.95, n - 1)} * se"
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": (
+                        "slope + 1.96 * se"
+                    ),
                 },
             ),
             Choice(
@@ -150,9 +159,10 @@ def repeated_studies(rng: np.random.Generator) -> Number:
 
 @problem("Noise and traffic", week=3, chapter="inference", skill="find the error")
 def faulty_interval(rng: np.random.Generator) -> Question:
-    n, slope = whole(rng, 9, 16), between(rng, 0.6, 1.2, 2)
+    n, slope = whole(rng, 8, 14), between(rng, 0.6, 1.2, 2)
     sxx, sse = round(n * rng.uniform(8, 16)), round((n - 2) * rng.uniform(2, 5), 1)
     s, critical = (sse / (n - 2)) ** 0.5, tabled_t(0.95, n - 2)
+    true_se = s / sxx**0.5
     work = FlawedWorking(rng, 3)
     sigma = work.line(
         "s", sqrt(number(sse) / (n - 2)), sqrt(number(sse) / n), "divides by $n$, not $n - 2$."
@@ -185,14 +195,25 @@ def faulty_interval(rng: np.random.Generator) -> Question:
             Number(
                 "margin",
                 "Find the right margin.",
-                critical * s / sxx**0.5,
-                mistakes=work.repeated(),
+                "critical * sqrt(sse / (n - 2) / sxx)",
+                figures=4,
+                mistakes={
+                    "You divided SSE by $n$, not $n - 2$.": "critical * sqrt(sse / n / sxx)",
+                    "The standard error of a slope has $S_{xx}$ where a mean's has $n$.": (
+                        "critical * sqrt(sse / (n - 2) / n)"
+                    ),
+                    "A 95% interval leaves 2.5% in each tail.": tabled_t(0.9, n - 2) * true_se,
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        tabled_t(0.95, n - 1) * true_se
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": 1.96 * true_se,
+                },
             ),
             Number(
                 "lower",
                 "Find the lower limit of the interval.",
                 "slope - margin",
-                decimals=2,
+                decimals=3,
                 mistakes={"The margin is already half the width.": "slope - margin / 2"},
             ),
             Choice(
@@ -217,6 +238,7 @@ def faulty_interval(rng: np.random.Generator) -> Question:
             repeated_studies(rng),
         ],
         given={"n": n, "slope": slope, "sxx": sxx, "sse": sse, "results": work.results},
+        derived={"critical": critical},
         solution=[
             work.diagnosis,
             step("s", r"\sqrt{\frac{\mathrm{SSE}}{n - 2}}", sqrt(number(sse) / (n - 2))),
@@ -225,16 +247,16 @@ def faulty_interval(rng: np.random.Generator) -> Question:
                 rf"t_{{{n - 2};\,0.975}} \frac{{s}}{{\sqrt{{S_{{xx}}}}}}",
                 critical * (s / sqrt(sxx)),
             ),
-            step(r"\text{lower}", "", number(slope) - critical * s / sxx**0.5),
+            step(r"\text{lower}", "", number(slope) - critical * true_se),
         ],
     )
 
 
 @problem("Screens and sleep", week=3, chapter="inference", skill="data")
 def screens_and_sleep(rng: np.random.Generator) -> Question:
-    n = whole(rng, 20, 32)
+    n = whole(rng, 14, 20)
     screen = np.round(rng.uniform(0.5, 6, n), 1)
-    sleep = np.round(480 - rng.uniform(5, 12) * screen + rng.normal(0, 32, n)).astype(int)
+    sleep = np.round(480 - rng.uniform(6, 15) * screen + rng.normal(0, 32, n)).astype(int)
     sums = bh.Sums.of_columns(screen, sleep.astype(float))
     slope = sums.slope_estimate()
     test = slope.t_test()
@@ -249,14 +271,26 @@ def screens_and_sleep(rng: np.random.Generator) -> Question:
                 "t",
                 r"Find the $t$ statistic for $H_0\colon \beta_1 = 0$.",
                 test.statistic,
-                mistakes={"That is the slope. Divide it by its standard error.": slope.value},
+                decimals=4,
+                mistakes={
+                    "That is the slope. Divide it by its standard error.": slope.value,
+                    "You divided SSE by $n$, not $n - 2$.": test.statistic * (n / (n - 2)) ** 0.5,
+                },
             ),
             Number(
                 "p_value",
                 "Find the two-sided p-value.",
                 "2 * t_tail(abs(t), n - 2)",
-                decimals=3,
-                mistakes={"That is one tail. Double it.": "t_tail(abs(t), n - 2)"},
+                decimals=4,
+                mistakes={
+                    "That is one tail. Double it.": "t_tail(abs(t), n - 2)",
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        "2 * t_tail(abs(t), n - 1)"
+                    ),
+                    "Use the $t$ distribution, not the normal, since $s$ is an estimate.": (
+                        2 * ndtr(-abs(test.statistic))
+                    ),
+                },
             ),
             Decision(
                 "correlated",
@@ -268,9 +302,20 @@ def screens_and_sleep(rng: np.random.Generator) -> Question:
             ),
             Number(
                 "lower",
-                "Find the lower limit of the 90% confidence interval for the slope.",
+                "Find the lower limit of the 90% confidence interval for the slope, "
+                "rounding only at the end.",
                 slope.interval(0.9).lower,
-                mistakes={"That is the limit of the 95% interval.": slope.interval().lower},
+                also=[slope.value - tabled_t(0.9, n - 2) * slope.se],  # from a printed table
+                decimals=3,
+                mistakes={
+                    "That is the limit of the 95% interval.": slope.interval().lower,
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        slope.value - t_multiplier(0.9, n - 1) * slope.se
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": (
+                        slope.value - 1.645 * slope.se
+                    ),
+                },
             ),
             Written(
                 "headline",
@@ -286,6 +331,7 @@ def screens_and_sleep(rng: np.random.Generator) -> Question:
         data=pd.DataFrame({"screen": screen, "sleep": sleep}),
         solution=[
             bh.working(test).markdown,
+            f"To four decimals, $t = {test.statistic:.4f}$ and the p-value is {test.p_value:.4f}.",
             "The test of zero correlation has the same statistic, and so the same decision.",
             bh.working(slope.interval(0.9)).markdown,
             """

@@ -274,7 +274,7 @@ def likelihood_curve(rng: np.random.Generator) -> Question:
 
 @problem("A battery in the cold", week=3, chapter="maximum-likelihood", skill="function")
 def likelihood_function(rng: np.random.Generator) -> Question:
-    n = whole(rng, 14, 22)
+    n = whole(rng, 12, 18)
     temperature = rng.integers(-10, 26, n)
     life = np.round(rng.uniform(38, 46) + rng.uniform(0.4, 0.7) * temperature, 1)
     data = pd.DataFrame({"temperature": temperature, "life": (life + rng.normal(0, 3, n)).round(1)})
@@ -317,20 +317,30 @@ def likelihood_function(rng: np.random.Generator) -> Question:
                 "mle",
                 r"Find the maximum-likelihood estimate of $\sigma^2$ for the flights.",
                 fit.sigma2_mle,
+                decimals=3,
                 mistakes={
                     "That is $s^2$. Maximum likelihood divides SSE by $n$.": fit.sigma**2,
                     r"That estimates $\sigma$, not $\sigma^2$.": fit.sigma2_mle**0.5,
+                    "The likelihood is greatest with the divisor $n$, not $n - 1$.": (
+                        fit.ss_error / (n - 1)
+                    ),
                 },
             ),
             Number(
                 "maximum",
                 "Find the greatest value that the log-likelihood takes.",
                 f"-n / 2 * (log({2 * np.pi} * mle) + 1)",
-                decimals=1,
+                decimals=2,
                 mistakes={
                     r"At the maximum the term in SSE is $-n/2$, and you left it out.": (
                         f"-n / 2 * log({2 * np.pi} * mle)"
-                    )
+                    ),
+                    "That is its value at $s^2$. It is greater with the divisor $n$.": (
+                        f"-n / 2 * log({2 * np.pi} * mle * n / (n - 2)) - (n - 2) / 2"
+                    ),
+                    "The formula for the maximum needs the divisor $n$, and you used $s^2$.": (
+                        f"-n / 2 * (log({2 * np.pi} * mle * n / (n - 2)) + 1)"
+                    ),
                 },
             ),
         ],

@@ -18,6 +18,7 @@ from betahat.course.authoring import (
 )
 from betahat.course.bank.common import between, equation, t_table, tabled_t, whole
 from betahat.course.problem import joined
+from betahat.inference import t_multiplier
 from betahat.show.working import number, sqrt, step
 
 NARROWEST = r"The leverage $h_0$ is least at $\bar x$, so both bands are narrowest there."
@@ -58,10 +59,11 @@ def far_beyond(
 
 @problem("Stopping on a wet road", week=4, chapter="prediction", skill="by hand")
 def two_margins(rng: np.random.Generator) -> Question:
-    n, mean_x, s = whole(rng, 10, 20), whole(rng, 48, 54), between(rng, 1.5, 3, 1)
+    n, mean_x, s = whole(rng, 8, 14), whole(rng, 48, 54), between(rng, 1.5, 3, 1)
     sxx, x0 = round(n * rng.uniform(35, 50)), mean_x + whole(rng, 5, 9)
     b0, b1 = between(rng, -19, -14, 1), between(rng, 0.75, 0.9, 2)
     leverage, critical = 1 / n + (x0 - mean_x) ** 2 / sxx, tabled_t(0.95, n - 2)
+    next_row = tabled_t(0.95, n - 1)
     return Question(
         [
             rf"""
@@ -77,6 +79,7 @@ def two_margins(rng: np.random.Generator) -> Question:
                 "leverage",
                 f"Find the leverage $h_0$ of the speed {x0} km/h.",
                 "1 / n + (x0 - mean_x)**2 / sxx",
+                figures=4,
                 mistakes={
                     "You left out $1/n$.": "(x0 - mean_x)**2 / sxx",
                     r"Square the distance from $\bar x$.": "1 / n + (x0 - mean_x) / sxx",
@@ -87,21 +90,32 @@ def two_margins(rng: np.random.Generator) -> Question:
                 "margin_mean",
                 "Find the margin of a 95% interval for the mean braking distance at that speed.",
                 "critical * s * sqrt(leverage)",
+                figures=4,
                 mistakes={
                     "That is for one new test.": "critical * s * sqrt(1 + leverage)",
                     "Take the square root of $h_0$.": "critical * s * leverage",
                     "Use $t$, not 1.96, since $s$ is an estimate.": "1.96 * s * sqrt(leverage)",
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        f"{next_row} * s * sqrt(leverage)"
+                    ),
                 },
             ),
             Number(
                 "margin_new",
                 "Find the margin of a 95% interval for the distance in one new test at that speed.",
                 "critical * s * sqrt(1 + leverage)",
+                figures=4,
                 mistakes={
                     "A new test adds an error of its own.": "critical * s * sqrt(leverage)",
                     "You left out the uncertainty of the line.": "critical * s",
                     "Variances add, but standard deviations do not.": (
                         "critical * s * (1 + sqrt(leverage))"
+                    ),
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        f"{next_row} * s * sqrt(1 + leverage)"
+                    ),
+                    "Use $t$, not 1.96, since $s$ is an estimate.": (
+                        "1.96 * s * sqrt(1 + leverage)"
                     ),
                 },
             ),
@@ -109,10 +123,13 @@ def two_margins(rng: np.random.Generator) -> Question:
                 "upper",
                 "Find the upper limit of the interval for that one test, in metres.",
                 "b0 + b1 * x0 + margin_new",
-                decimals=1,
+                decimals=2,
                 mistakes={
                     "That is the limit for the mean.": "b0 + b1 * x0 + margin_mean",
                     "That is the fitted value. Add the margin.": "b0 + b1 * x0",
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        f"b0 + b1 * x0 + {next_row} * s * sqrt(1 + leverage)"
+                    ),
                 },
             ),
             Choice(
@@ -311,7 +328,7 @@ def reading_bands(rng: np.random.Generator) -> Question:
 
 @problem("Tomorrow's solar power", week=4, chapter="prediction", skill="data")
 def solar_forecast(rng: np.random.Generator) -> Question:
-    n, x0 = whole(rng, 16, 26), whole(rng, 8, 10)
+    n, x0 = whole(rng, 12, 18), whole(rng, 8, 10)
     sunshine = np.round(rng.uniform(1, 12, n), 1)
     energy = np.round(
         rng.uniform(4, 6) + rng.uniform(1.2, 1.8) * sunshine + rng.normal(0, 1.6, n), 1
@@ -319,6 +336,7 @@ def solar_forecast(rng: np.random.Generator) -> Question:
     require(sunshine.max() > x0)
     sums = bh.Sums.of_columns(sunshine, energy)
     mean, new = sums.predict(x0, "mean"), sums.predict(x0, "new", 0.9)
+    se_mean, se_new = mean.sigma * mean.leverage**0.5, new.sigma * (1 + new.leverage) ** 0.5
 
     def leverage(x: np.ndarray, x0: float) -> float:
         return 1 / len(x) + (x0 - x.mean()) ** 2 / np.sum((x - x.mean()) ** 2)
@@ -326,7 +344,8 @@ def solar_forecast(rng: np.random.Generator) -> Question:
     return Question(
         f"""
         The simulated data give the hours of `sunshine` and the `energy` (kWh) from the solar panels
-        on one roof, on {n} days. Regress energy on sunshine, and assume (A1) to (A5).
+        on one roof, on {n} days. Regress energy on sunshine, and assume (A1) to (A5). Round only
+        your final answers.
         """,
         [
             Number(
@@ -334,18 +353,34 @@ def solar_forecast(rng: np.random.Generator) -> Question:
                 f"Find the upper limit of a 95% interval for the mean energy on days with {x0} "
                 "hours of sunshine.",
                 mean.upper,
-                decimals=2,
-                mistakes={"That is the limit for a single day.": sums.predict(x0, "new").upper},
+                also=[mean.value + tabled_t(0.95, n - 2) * se_mean],  # from a printed table
+                decimals=3,
+                mistakes={
+                    "That is the limit for a single day.": sums.predict(x0, "new").upper,
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        mean.value + t_multiplier(0.95, n - 1) * se_mean
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": (
+                        mean.value + 1.96 * se_mean
+                    ),
+                },
             ),
             Number(
                 "new",
                 f"Tomorrow will have {x0} hours of sunshine. Find the lower limit of a two-sided "
                 "90% interval for its energy.",
                 new.lower,
-                decimals=2,
+                also=[new.value - tabled_t(0.9, n - 2) * se_new],
+                decimals=3,
                 mistakes={
                     "That is the limit for the mean.": sums.predict(x0, "mean", 0.9).lower,
                     "That is the limit of the 95% interval.": sums.predict(x0, "new").lower,
+                    "A line leaves $n - 2$ degrees of freedom, not $n - 1$.": (
+                        new.value - t_multiplier(0.9, n - 1) * se_new
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": (
+                        new.value - 1.645 * se_new
+                    ),
                 },
             ),
             Function(

@@ -41,7 +41,7 @@ def share_from_spreads(rng: np.random.Generator) -> Number:
 
 @problem("An ANOVA table with gaps", week=4, chapter="r-squared", skill="reading")
 def anova_with_gaps(rng: np.random.Generator) -> Question:
-    n = whole(rng, 10, 26)
+    n = whole(rng, 10, 22)
     sse = round((n - 2) * rng.uniform(1.5, 5), 1)
     ssm = round(sse * rng.uniform(0.3, 3), 1)
     sst, anova = round(ssm + sse, 1), bh.Anova(ssm, sse, 1, n - 2)
@@ -64,7 +64,10 @@ def anova_with_gaps(rng: np.random.Generator) -> Question:
                 "Find the degrees of freedom for error.",
                 "df_total - 1",
                 within=0,
-                mistakes={"The total row shows $n - 1$, not $n$.": "df_total - 2"},
+                mistakes={
+                    "The total row shows $n - 1$, not $n$.": "df_total - 2",
+                    "That is the total. The slope takes one of them.": "df_total",
+                },
             ),
             Number(
                 "r2",
@@ -73,6 +76,9 @@ def anova_with_gaps(rng: np.random.Generator) -> Question:
                 mistakes={
                     "That is the share left unexplained.": "sse / sst",
                     "Divide SSM by SST, not by SSE.": "(sst - sse) / sse",
+                    "$R^2$ compares sums of squares, not mean squares.": (
+                        "1 - (sse / (df_total - 1)) / (sst / df_total)"
+                    ),
                 },
             ),
             Number(
@@ -82,6 +88,9 @@ def anova_with_gaps(rng: np.random.Generator) -> Question:
                 mistakes={
                     "Divide the mean squares, not the sums of squares.": "(sst - sse) / sse",
                     "The numerator comes from SSM, not SST.": "sst / (sse / df)",
+                    "Divide SSE by its own degrees of freedom, not by the total.": (
+                        "(sst - sse) / (sse / df_total)"
+                    ),
                 },
             ),
             Number(
@@ -157,9 +166,9 @@ def narrower_range(rng: np.random.Generator, sse: int, sst: int) -> Number:
 
 @problem("Two studies of one process", week=4, chapter="r-squared", skill="interpretation")
 def two_studies(rng: np.random.Generator) -> Question:
-    n = rng.integers(12, 31, 2)
+    n = rng.integers(12, 25, 2)
     sse = np.round((n - 2) * rng.uniform(2, 4.5, 2) ** 2).astype(int)
-    sst = np.round(sse / (1 - rng.permutation([rng.uniform(0.3, 0.6), rng.uniform(0.8, 0.95)])))
+    sst = np.round(sse / (1 - rng.permutation([rng.uniform(0.3, 0.6), rng.uniform(0.75, 0.88)])))
     sst = sst.astype(int)
     r2, s = 1 - sse / sst, np.sqrt(sse / (n - 2))
     clear_of(s[0], s[1], margin=0.15)
@@ -177,9 +186,15 @@ def two_studies(rng: np.random.Generator) -> Question:
                     f"r2_{study}",
                     f"Find $R^2$ for study {study}, as a proportion.",
                     share,
-                    mistakes={"That is the share left unexplained.": 1 - share},
+                    decimals=3,
+                    mistakes={
+                        "That is the share left unexplained.": 1 - share,
+                        "$R^2$ compares sums of squares, not mean squares.": (
+                            1 - (1 - share) * (size - 1) / (size - 2)
+                        ),
+                    },
                 )
-                for study, share in zip("AB", r2, strict=True)
+                for study, share, size in zip("AB", r2, n, strict=True)
             ),
             one_of(
                 "closer",
@@ -268,8 +283,16 @@ def faulty_f_test(rng: np.random.Generator) -> Question:
             Number(
                 "f",
                 "Find the right value of $F$.",
-                anova.f_test().statistic,
-                mistakes=work.repeated(),
+                "slope**2 * sxx / ((syy - slope**2 * sxx) / (n - 2))",
+                mistakes={
+                    "SSM takes $S_{xx}$, not the sample variance of $x$.": (
+                        ssm / (n - 1) / ((syy - ssm / (n - 1)) / (n - 2))
+                    ),
+                    "You divided SSE by $n - 1$, not $n - 2$.": ssm / (anova.ss_error / (n - 1)),
+                    "The model has one degree of freedom, for its one slope.": (
+                        ssm / 2 / anova.ms_error
+                    ),
+                },
             ),
             Decision(
                 "verdict",
@@ -286,6 +309,9 @@ def faulty_f_test(rng: np.random.Generator) -> Question:
                 mistakes={
                     "That is the correlation. Square it.": anova.r2**0.5,
                     "Divide SSM by SST, not by SSE.": ssm / anova.ss_error,
+                    "$R^2$ compares sums of squares, not mean squares.": (
+                        1 - anova.ms_error / (syy / (n - 1))
+                    ),
                 },
             ),
         ],

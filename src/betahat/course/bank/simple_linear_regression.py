@@ -218,6 +218,9 @@ def population_line(rng: np.random.Generator) -> Question:
                     "The two standard deviations are the wrong way up.": (
                         "mean_y + rho * sd_x / sd_y * (x0 - mean_x)"
                     ),
+                    r"The covariance takes $\rho$, not $\rho^2$.": (
+                        "mean_y + rho**2 * sd_y / sd_x * (x0 - mean_x)"
+                    ),
                 },
             ),
             one_of(

@@ -172,8 +172,9 @@ def fuel_and_load(rng: np.random.Generator) -> Question:
             ),
             Number(
                 "residual",
-                "What is the residual of the first journey in the data?",
-                fit.residuals.iloc[0],
+                "Using the unrounded coefficients, find the residual of the first journey in the "
+                "data.",
+                f"{fuel[0] - fuel.mean()} - slope * {load[0] - load.mean()}",
                 decimals=2,
                 mistakes={
                     "A residual is observed minus fitted; you have the reverse.": (

@@ -229,13 +229,26 @@ def intercept_variance(rng: np.random.Generator) -> Question:
                 "variance",
                 r"Find the right value of $\operatorname{Var}(\hat\beta_0)$.",
                 "sigma**2 * (1 / n + mean_x**2 / ((n - 1) * sd_x**2))",
-                mistakes=work.repeated(),
+                mistakes={
+                    "$S_{xx}$ is $n - 1$ times the sample variance, not $n$ times.": (
+                        "sigma**2 * (1 / n + mean_x**2 / (n * sd_x**2))"
+                    ),
+                    r"The variance of the slope has $\sigma^2$ on top, not $\sigma$.": (
+                        "sigma**2 / n + mean_x**2 * sigma / ((n - 1) * sd_x**2)"
+                    ),
+                    r"Square $\bar x$.": "sigma**2 * (1 / n + mean_x / ((n - 1) * sd_x**2))",
+                },
             ),
             Number(
                 "covariance",
                 r"Find $\operatorname{Cov}(\hat\beta_0, \hat\beta_1)$.",
-                -(sigma**2) * mean_x / sxx,
-                mistakes={"You lost the minus sign.": sigma**2 * mean_x / sxx},
+                "-sigma**2 * mean_x / ((n - 1) * sd_x**2)",
+                mistakes={
+                    "You lost the minus sign.": sigma**2 * mean_x / sxx,
+                    "$S_{xx}$ is $n - 1$ times the sample variance, not $n$ times.": (
+                        "-sigma**2 * mean_x / (n * sd_x**2)"
+                    ),
+                },
             ),
             Choice(
                 "better",

@@ -238,7 +238,7 @@ def insulation_and_heating(rng: np.random.Generator) -> Question:
                 "fitted",
                 f"What does the second model predict for a house of {size} m² with {depth} cm of "
                 "insulation?",
-                b0 + partial * depth + b_area * size,
+                "b0 + partial * depth + b_area * size",
                 mistakes={"You left out the intercept.": partial * depth + b_area * size},
             ),
             Function(
@@ -268,6 +268,7 @@ def insulation_and_heating(rng: np.random.Generator) -> Question:
             ),
         ],
         given={"depth": depth, "size": size},
+        derived={"b0": b0, "b_area": b_area},
         data=data,
         solution=[
             rf"""

@@ -78,6 +78,7 @@ def table_with_gaps(rng: np.random.Generator) -> Question:
                     ),
                     "$n - 2$ degrees of freedom are for one predictor.": tabled_t(0.95, n - 2),
                     "A two-sided test leaves 2.5% in each tail.": tabled_t(0.9, n - 4),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": 1.96,
                 },
             ),
             Decision(
@@ -134,7 +135,7 @@ def engineers_claim(rng: np.random.Generator, slope: float, se: float) -> Number
 
 @problem("One row from the matrices", week=6, chapter="regression-table", skill="by hand")
 def row_from_matrices(rng: np.random.Generator) -> Question:
-    n = whole(rng, 13, 22)
+    n = whole(rng, 10, 16)
     sse, slope = round((n - 3) * rng.uniform(4, 9), 1), -between(rng, 1.2, 2.4, 2)
     diagonal = [
         between(rng, 14, 24, 2),
@@ -159,6 +160,7 @@ def row_from_matrices(rng: np.random.Generator) -> Question:
                 "s",
                 "Find the residual standard error $s$.",
                 "sqrt(sse / (n - 3))",
+                figures=4,
                 mistakes={
                     "You divided by $n - 2$, but there are three coefficients.": (
                         "sqrt(sse / (n - 2))"
@@ -171,22 +173,33 @@ def row_from_matrices(rng: np.random.Generator) -> Question:
                 "se",
                 "Find the standard error of the slope of water.",
                 "s * sqrt(c22)",
+                figures=4,
                 mistakes={
                     "That entry belongs to cement. The first is the intercept's.": "s * sqrt(c11)",
                     "Take the square root of the diagonal entry.": "s * c22",
                     "Multiply by $s$, not $s^2$.": "s**2 * sqrt(c22)",
+                    "You divided SSE by $n - 2$, but there are three coefficients.": (
+                        "sqrt(sse / (n - 2) * c22)"
+                    ),
                 },
             ),
             Number(
                 "lower",
                 "Find the lower limit of the 99% confidence interval for that slope.",
                 "slope - critical * se",
+                figures=4,
                 mistakes={
                     "That is the 95% limit. A 99% interval uses the 0.995 quantile.": (
                         f"slope - {tabled_t(0.95, n - 3)} * se"
                     ),
                     "That is the upper limit, which is the less negative one.": (
                         "slope + critical * se"
+                    ),
+                    "$n - 2$ degrees of freedom are for one predictor. Use $n - p$.": (
+                        f"slope - {tabled_t(0.99, n - 2)} * se"
+                    ),
+                    "$n - 1$ degrees of freedom are for a mean. Use $n - p$.": (
+                        f"slope - {tabled_t(0.99, n - 1)} * se"
                     ),
                 },
             ),

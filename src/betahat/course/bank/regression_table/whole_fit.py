@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 import betahat as bh
 from betahat.course.authoring import (
@@ -21,6 +22,7 @@ from betahat.course.bank.common import (
     tabled_t,
     whole,
 )
+from betahat.inference import t_multiplier
 from betahat.show.working import number, sqrt, step
 
 HIDDEN = (
@@ -36,7 +38,7 @@ def hidden_trip(rng: np.random.Generator) -> Choice:
     # Each trip is towards one end of each range, where its leverage could be large or small.
     positions = 0.5 + rng.choice([-1, 1], (4, 3)) * rng.uniform(0.25, 0.42, (4, 3))
     positions[1, whole(rng, 0, 2)] = rng.uniform(1.08, 1.15)
-    leverages = largest + np.r_[rng.uniform(0.1, 0.4, 2), -rng.uniform(0.04, 0.2, 2)]
+    leverages = largest + np.r_[rng.uniform(0.1, 0.4, 2), -rng.uniform(0.04, 0.15, 2)]
     hidden, plain, *ordinary = (
         f"{speed:.0f} km/h, {temperature:.0f} °C and {load:.0f} kg, with leverage {h:.2f}"
         for (speed, temperature, load), h in zip(low + positions * width, leverages, strict=True)
@@ -57,10 +59,10 @@ def hidden_trip(rng: np.random.Generator) -> Choice:
 
 @problem("The range of an electric car", week=6, chapter="regression-table", skill="find the error")
 def faulty_prediction(rng: np.random.Generator) -> Question:
-    n, fitted, leverage = whole(rng, 14, 20), whole(rng, 280, 420), between(rng, 0.15, 0.35, 2)
+    n, fitted, leverage = whole(rng, 12, 17), whole(rng, 280, 420), between(rng, 0.15, 0.35, 2)
     sse = round((n - 4) * rng.uniform(10, 20) ** 2)
     s, critical = (sse / (n - 4)) ** 0.5, tabled_t(0.95, n - 4)
-    margin = critical * s * (1 + leverage) ** 0.5
+    true_se = s * (1 + leverage) ** 0.5
     work = FlawedWorking(rng, 3)
     sigma = work.line(
         "s",
@@ -93,12 +95,32 @@ def faulty_prediction(rng: np.random.Generator) -> Question:
         ],
         [
             work.choice(),
-            Number("margin", "Find the right margin, in km.", margin, mistakes=work.repeated()),
+            Number(
+                "margin",
+                "Find the right margin, in km.",
+                "critical * sqrt(sse / (n - 4) * (1 + leverage))",
+                figures=4,
+                mistakes={
+                    "You divided SSE by $n - 2$, but there are four coefficients.": (
+                        "critical * sqrt(sse / (n - 2) * (1 + leverage))"
+                    ),
+                    "That is for the mean. One trip adds an error of its own.": (
+                        "critical * sqrt(sse / (n - 4) * leverage)"
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": 1.96 * true_se,
+                    "$n - 2$ degrees of freedom are for one predictor. Use $n - p$.": (
+                        tabled_t(0.95, n - 2) * true_se
+                    ),
+                    "The intercept counts too: use $n - p$ degrees of freedom.": (
+                        tabled_t(0.95, n - 3) * true_se
+                    ),
+                },
+            ),
             Number(
                 "lower",
                 "Find the lower limit of the interval.",
                 "fitted - margin",
-                decimals=1,
+                decimals=2,
                 mistakes={"The margin is already half the width.": "fitted - margin / 2"},
             ),
             Choice(
@@ -123,6 +145,7 @@ def faulty_prediction(rng: np.random.Generator) -> Question:
             hidden_trip(rng),
         ],
         given={"n": n, "fitted": fitted, "leverage": leverage, "sse": sse, "results": work.results},
+        derived={"critical": critical},
         solution=[
             work.diagnosis,
             step("s", r"\sqrt{\frac{\mathrm{SSE}}{n - p}}", sqrt(sse / (number(n) - 4))),
@@ -131,22 +154,23 @@ def faulty_prediction(rng: np.random.Generator) -> Question:
                 rf"t_{{{n - 4};\,0.975}} \, s\sqrt{{1 + h_0}}",
                 number(critical) * s * sqrt(1 + number(leverage)),
             ),
-            step(r"\text{lower}", "", number(fitted) - margin),
+            step(r"\text{lower}", "", number(fitted) - critical * true_se),
         ],
     )
 
 
 @problem("Hired bicycles", week=6, chapter="regression-table", skill="data")
 def hired_bicycles(rng: np.random.Generator) -> Question:
-    n = whole(rng, 26, 38)
+    n = whole(rng, 16, 22)
     temperature, wind = rng.integers(6, 27, n), rng.integers(3, 31, n)
     rain = np.round(rng.exponential(2.5, n), 1)
-    mean = 220 + rng.uniform(9, 14) * temperature - 9 * rain - rng.uniform(0.6, 2.2) * wind
+    mean = 220 + rng.uniform(9, 14) * temperature - 9 * rain - rng.uniform(1, 2.8) * wind
     hires = np.round(mean + rng.normal(0, 35, n)).astype(int)
     data = pd.DataFrame({"temperature": temperature, "rain": rain, "wind": wind, "hires": hires})
     fit = bh.ols(x=data[["temperature", "rain", "wind"]], y=data["hires"])
     test, interval = fit.t_test("wind"), fit.interval("temperature")
-    require(test.p_value > 0.01 and hires.min() > 0)
+    require(0.01 < test.p_value < 0.4 and hires.min() > 0)
+    slope, t = interval.estimate, abs(test.statistic)
 
     def standard_errors(X: np.ndarray, sse: float) -> np.ndarray:
         n, p = X.shape
@@ -156,7 +180,7 @@ def hired_bicycles(rng: np.random.Generator) -> Question:
         f"""
         The simulated data give the `temperature` (°C), `rain` (mm), `wind` (km/h) and number of
         bicycle `hires` in a town on {n} days. Regress hires on the other three, and assume (A1) to
-        (A5).
+        (A5). Round only your final answers.
         """,
         [
             Number(
@@ -166,24 +190,48 @@ def hired_bicycles(rng: np.random.Generator) -> Question:
                 mistakes={
                     "That is $s^2$. Take its square root.": fit.sigma**2,
                     "You divided SSE by $n$, not $n - p$.": fit.sigma2_mle**0.5,
+                    "You divided SSE by $n - 2$, not $n - p$.": (fit.ss_error / (n - 2)) ** 0.5,
+                    "The intercept counts too: use $n - p$ degrees of freedom.": (
+                        (fit.ss_error / (n - 3)) ** 0.5
+                    ),
                 },
             ),
             Number(
                 "lower",
                 "Find the lower limit of the 95% confidence interval for the slope of temperature.",
                 interval.lower,
+                also=[slope.value - tabled_t(0.95, n - 4) * slope.se],  # from a printed table
+                decimals=3,
                 mistakes={
-                    "Multiply the standard error by the $t$ quantile.": (
-                        interval.estimate.value - interval.estimate.se
-                    )
+                    "Multiply the standard error by the $t$ quantile.": slope.value - slope.se,
+                    "$n - 2$ degrees of freedom are for one predictor. Use $n - p$.": (
+                        slope.value - t_multiplier(0.95, n - 2) * slope.se
+                    ),
+                    "The intercept counts too: use $n - p$ degrees of freedom.": (
+                        slope.value - t_multiplier(0.95, n - 3) * slope.se
+                    ),
+                    "Use $t$, not the normal quantile, since $s$ is an estimate.": (
+                        slope.value - 1.96 * slope.se
+                    ),
                 },
             ),
             Number(
                 "p_value",
                 "Find the two-sided p-value for wind.",
                 test.p_value,
-                decimals=3,
-                mistakes={"That is one tail. Double it.": test.p_value / 2},
+                decimals=4,
+                mistakes={
+                    "That is one tail. Double it.": test.p_value / 2,
+                    "$n - 2$ degrees of freedom are for one predictor. Use $n - p$.": (
+                        f"2 * t_tail({t}, {n - 2})"
+                    ),
+                    "The intercept counts too: use $n - p$ degrees of freedom.": (
+                        f"2 * t_tail({t}, {n - 3})"
+                    ),
+                    "Use the $t$ distribution, not the normal, since $s$ is an estimate.": (
+                        2 * ndtr(-t)
+                    ),
+                },
             ),
             Function(
                 "function",
@@ -218,15 +266,15 @@ def hired_bicycles(rng: np.random.Generator) -> Question:
             step(
                 r"\text{lower}",
                 rf"\hat\beta_1 - t_{{{n - 4};\,0.975}} \operatorname{{se}}(\hat\beta_1)",
-                interval.estimate.value - number(interval.multiplier) * interval.estimate.se,
-                digits=4,
+                slope.value - number(interval.multiplier) * slope.se,
+                digits=5,
             ),
             "For wind,",
             step("t", "", number(test.estimate.value) / test.estimate.se, digits=4),
             f"""
-            On {n - 4} degrees of freedom, the two-sided p-value is {test.p_value:.3f}. For the
+            On {n - 4} degrees of freedom, the two-sided p-value is {test.p_value:.4f}. For the
             council: among days with the same rain and wind, those a degree warmer had
-            {interval.estimate.value:.1f} more hires on average. The 95% confidence interval for
+            {slope.value:.1f} more hires on average. The 95% confidence interval for
             that mean difference runs from {interval.lower:.1f} to {interval.upper:.1f}.
             """,
         ],
