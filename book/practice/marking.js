@@ -1,25 +1,97 @@
 "use strict";
 
-/** The homework marker's rules, from course/marking.py, tolerance.py, formula.py and
- * student/answers.py. tests/site/test_practice.py holds the two to the same verdicts. */
+/** The homework marker's rules, under the names that they have in betahat/course.
+ * tests/site/test_practice.py holds the two to the same verdicts. */
 const marking = (() => {
   const { abs, exp, floor, log, log10, max, min, sqrt } = Math;
 
+  // Reading a typed number: student/numerals.py.
+
+  const { raw } = String;
+  const UNITS =
+    raw`(?:(?:sec|second|min|minute|hr|hour|day|week|month|year|metre|meter|mile|gram|litre|liter` +
+    raw`|tonne|degree|point|mark|unit|dollar|pound|euro)s?|[mck]?m|[mk]?g|m?[lL]|[sh]|mph|kWh?|[kM]Pa` +
+    "|dB|ppm|\u00b0[CF]?|[$\u00a3\u20ac])(?:\\^[23])?";
+  const NUMERAL = raw`(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d*)?|[.,]?\d(?:_?\d|[.,])*)`;
+  const DECIMAL = raw`${NUMERAL}(?:[eE][-+]?\d+)?`;
+  const POWER = raw`10 ?(?:\^|\*\*) ?(?:([-+]?\d+)|\(([-+]?\d+)\)|\{([-+]?\d+)\})`;
+  const WORD = raw`[^-+.,\d =\u2248<>!][^ =\u2248<>!]*`;
+  const LEAD = RegExp(raw`^(?:(?:${WORD}(?: ${WORD})* ?)?[=\u2248] ?)?([-+]?) ?[$\u00a3\u20ac]?`);
+  const MIXED = /^(\d+) (\d+) ?\/ ?(\d+)/;
+  const SCALED = RegExp(raw`^(?:(${NUMERAL}) ?[*x\u00d7\u00b7\u22c5] ?)?${POWER}`);
+  const RATIO = RegExp(`^(${DECIMAL})(?: ?/ ?([-+]?)(${DECIMAL}))?`);
+  const PERCENT = /^ ?(?:%|per ?cent)$/;
+  const MEASURE = RegExp(`^(?: |(?=[\u00b0$\u00a3\u20ac]))${UNITS}(?:(?: ?/ ?| per )${UNITS})*$`);
+  const LONGEST = 60;
+
+  function refuse(reason) {
+    throw new RangeError(reason);
+  }
+
+  /** The text in plain characters. Fractions and powers are spelt out first, or digits merge. */
+  const tidied = (text) =>
+    text
+      .replace(/[\u00bc-\u00be\u2150-\u215e]/g, " $&")
+      .replace(/[\u207a\u207b\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+/g, "^$&")
+      .replace(/[\u2080-\u2089]+/g, "_($&)")
+      .normalize("NFKC")
+      .replace(/[\u2010-\u2015\u2212]/g, "-")
+      .replaceAll("\u2044", "/")
+      .replaceAll("\u2019", "'")
+      .replace(/\s+/g, " ")
+      .trim();
+
+  /** The numeral with a decimal point and no separators of thousands. */
+  function plain(numeral) {
+    const [, grouped, exponent] = numeral.match(/^([^e]*)(.*)$/i);
+    if (/^[1-9]\d{0,2},\d{3}$/.test(grouped)) {
+      refuse("The comma could mark decimals or thousands. Use a point, or nothing.");
+    }
+    const digits = grouped.replace(/[ '_]/g, "");
+    if (/^\d*[.,]?\d*$/.test(digits)) return digits.replace(",", ".") + exponent;
+    if (/^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(digits)) return digits.replaceAll(",", "") + exponent;
+    if (/^[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/.test(digits)) {
+      return digits.replaceAll(".", "").replace(",", ".") + exponent;
+    }
+    refuse(`"${numeral}" has too many points or commas. Use one point, as in 1299.6.`);
+  }
+
+  /** The unsigned number that the text begins with, and the rest of the text. */
+  function leadingSize(text) {
+    let found, size;
+    if ((found = text.match(MIXED))) {
+      const [whole, above, below] = found.slice(1).map(Number);
+      if (above >= below || found[2].length > 2) {
+        refuse(`"${found[0]}" could be read in two ways. Give it as a decimal.`);
+      }
+      size = whole + above / below;
+    } else if ((found = text.match(SCALED))) {
+      size = Number(`${plain(found[1] ?? "1")}e${found[2] ?? found[3] ?? found[4]}`);
+    } else if ((found = text.match(RATIO))) {
+      const divisor = found[3] ? Number(found[2] + plain(found[3])) : 1;
+      if (divisor === 0) refuse("That divides by zero.");
+      size = Number(plain(found[1])) / divisor;
+    } else if (/\d/.test(text)) {
+      refuse(`"${text.split(/\d/)[0].trim()}" is in the way. Give the number alone, such as 2.5.`);
+    } else refuse("Give a number, such as 2.5.");
+    return [size, text.slice(found[0].length)];
+  }
+
   /** A typed number, or a RangeError that says what to type instead. */
   function readNumber(typed, percent) {
-    let text = typed.replace(/\s/g, "").replaceAll("\u2212", "-");
-    const scale = text.endsWith("%") && !percent ? 100 : 1;
-    text = text.replace(/%$/, "");
-    if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) {
-      throw new RangeError("The comma could mark decimals or thousands. Use a point, or nothing.");
+    const text = tidied(typed);
+    if (text.length > LONGEST) refuse("That is too long. Give the number alone, such as 2.5.");
+    const [lead, sign] = text.match(LEAD);
+    let [size, rest] = leadingSize(text.slice(lead.length));
+    if (PERCENT.test(rest)) size = percent ? size : size / 100;
+    else if (rest && !MEASURE.test(rest)) {
+      refuse(`"${rest.trim()}" is in the way. Give one number, worked out, such as 2.5.`);
     }
-    const [, above, below] = text.replaceAll(",", ".").match(/^([^/]*)\/?(.*)$/);
-    const plain = (numeral) => numeral.replace(/(\d)_(?=\d)/g, "$1");
-    const read = (numeral) => (/^[-+]?[\d.][\d.e+-]*$/i.test(numeral) ? Number(numeral) : NaN);
-    const number = read(plain(above)) / read(plain(below || "1")) / scale;
-    if (!Number.isFinite(number)) throw new RangeError("Give a number, such as 2.5.");
-    return number;
+    if (!Number.isFinite(size)) refuse("Give a number, such as 2.5.");
+    return sign === "-" ? -size : size;
   }
+
+  // Formulas: formula.py.
 
   /** Stirling's series, after stepping up to where it is accurate. */
   function logGamma(x) {
@@ -69,68 +141,205 @@ const marking = (() => {
     return typeof formula === "string" ? [formula] : [];
   }
 
+  // Rounding: tolerance.py. A span is a value, and the range that may have stood in its place.
+
   const [FIGURES, UNSEEN_ROUNDING, NOISE] = [3, 0.003, 1e-9];
-  const halfUnit = (value) => (value ? 0.5 * 10 ** (floor(log10(abs(value))) - FIGURES + 1) : 0);
-  const rounding = ({ within, decimals }, value) =>
-    within ?? (decimals === null ? halfUnit(value) : 0.5 * 10 ** -decimals);
+  const around = (value, error = 0) => ({ value, low: value - error, high: value + error });
+  const including = ({ value, low, high }, ...more) => ({
+    value,
+    low: min(low, ...more),
+    high: max(high, ...more),
+  });
+  const isFinite = ({ low, high }) => Number.isFinite(low + high);
+  const mapValues = (object, change) =>
+    Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
+
+  const halfUnit = (value, figures) =>
+    value ? 0.5 * 10 ** (floor(log10(abs(value))) - figures + 1) : 0;
+  const rounding = ({ within, decimals, figures = FIGURES }, value) =>
+    within ?? (decimals === null ? halfUnit(value, figures) : 0.5 * 10 ** -decimals);
 
   function ownTolerance(part, value) {
     if (part.within !== null) return part.within + NOISE;
     if (part.decimals !== null) return 2 * rounding(part, value) + NOISE;
-    return halfUnit(value) + UNSEEN_ROUNDING * abs(value);
+    const share = UNSEEN_ROUNDING * 10 ** (FIGURES - (part.figures ?? FIGURES));
+    return rounding(part, value) + share * abs(value);
   }
 
-  /** How far a formula can move when each value in it is off by its error. */
-  function inherited(formula, values, errors) {
-    const centre = evaluate(formula, values);
-    let total = 0;
+  /** The value as the part asks for it and with one more figure, with ties broken both ways. */
+  function roundings(part, value) {
+    const half = rounding(part, value);
+    if (part.within !== null || half === 0) return [value - half, value + half];
+    return [2 * half, half / 5].flatMap((unit) =>
+      [-NOISE, NOISE].map((nudge) => unit * floor(value / unit + 0.5 + nudge)),
+    );
+  }
+
+  const onceRounded = (part, span) =>
+    isFinite(span)
+      ? including(span, ...roundings(part, span.low), ...roundings(part, span.high))
+      : span;
+  const lookedUp = ({ figures }, value) =>
+    onceRounded({ within: null, decimals: null, figures }, around(value));
+
+  /** The values that round to the digits typed. 5.7 stands for 5.70 if three are asked for. */
+  function typed(part, answer) {
+    const digits = abs(answer).toExponential(11).replace(/\.|0*e.*/g, "").length;
+    return around(answer, min(rounding(part, answer), halfUnit(answer, digits)));
+  }
+
+  /** A formula's value, and how far it moves as each value in it ranges over its span. */
+  function reach(formula, spans) {
+    const values = mapValues(spans, ({ value }) => value);
+    const span = around(evaluate(formula, values));
     for (const name of namesIn(formula)) {
-      const at = (error) => evaluate(formula, { ...values, [name]: values[name] + error });
-      const ends = [at(-errors[name]), at(errors[name])].filter(Number.isFinite);
-      total += max(0, ...ends.map((end) => abs(end - centre)));
+      const moves = [spans[name].low, spans[name].high]
+        .map((end) => evaluate(formula, { ...values, [name]: end }) - span.value)
+        .filter(Number.isFinite);
+      span.low += min(0, ...moves);
+      span.high += max(0, ...moves);
     }
-    return total;
+    return span;
+  }
+
+  function accepts(part, span, answer) {
+    const nearest = min(max(answer, span.low), span.high);
+    return isFinite(span) && abs(answer - nearest) <= ownTolerance(part, nearest);
+  }
+
+  // A student's numbers so far: trail.py.
+
+  const MOST_SLACK = 0.1;
+  const accepted = (part) => [{ ...part, value: part.key }, ...(part.also ?? [])];
+  const hits = (answer, target) => abs(answer - target.value) <= target.tolerance;
+  const nearestTo = (answer, targets) =>
+    [...targets].sort((a, b) => abs(answer - a.value) - abs(answer - b.value))[0];
+
+  function reachOf(part, target, spans) {
+    const figures = mapValues(part.derived ?? {}, (value) => lookedUp(part, value));
+    return reach(target.working ?? target.formula ?? target.value, { ...spans, ...figures });
+  }
+
+  /** Her answer, with as much of the span as would round to the digits that she typed. */
+  function narrowed(span, digits) {
+    const [low, high] = [max(span.low, digits.low), min(span.high, digits.high)];
+    return low <= high ? including(around(digits.value), low, high) : around(digits.value);
+  }
+
+  /** `own` is what she wrote. `sound` has the right value in place of each slip. */
+  class Trail {
+    own = {};
+    sound = {};
+    keys = {};
+    slips = new Set();
+    explained = new Set();
+
+    slipsIn(part) {
+      const names = accepted(part).flatMap(({ formula }) => namesIn(formula));
+      return names.filter((name) => this.slips.has(name));
+    }
+
+    soundSpan(part, target) {
+      return including(reachOf(part, target, this.sound), target.value);
+    }
+
+    isRight(answer, part) {
+      return accepted(part).some((target) => accepts(part, this.soundSpan(part, target), answer));
+    }
+
+    leadsTo(answer, part, target) {
+      if (target.formula === null) return false;
+      const { value, low, high } = reachOf(part, target, this.own);
+      const most = max(MOST_SLACK * abs(value), part.tolerance);
+      return accepts(part, { low: max(low, value - most), high: min(high, value + most) }, answer);
+    }
+
+    follows(answer, part) {
+      return accepted(part).some((target) => this.leadsTo(answer, part, target));
+    }
+
+    /** False when a slip is a zero or is merely repeated: filler earns nothing downstream. */
+    showsWork(answer, part) {
+      return this.slipsIn(part).every((name) => {
+        const slip = this.own[name].value;
+        const repeated = part.kind === "number" && answer === slip && part.key !== this.keys[name];
+        return this.explained.has(name) || !(slip === 0 || repeated);
+      });
+    }
+
+    decides(part) {
+      return evaluate(part.formula, mapValues(this.own, ({ value }) => value));
+    }
+
+    /** Whatever she could have made of a right value, by any route that leads to it. */
+    couldRound(part, value) {
+      const ends = accepted(part)
+        .filter((target) => abs(target.value - value) <= NOISE * abs(value))
+        .flatMap((target) => Object.values(this.soundSpan(part, target)));
+      return onceRounded(part, including(around(value), ...ends));
+    }
+
+    add(part, answer, verdict) {
+      let sound, own, slipped;
+      if (answer === null) {
+        // A skipped step may still have been worked from an earlier slip.
+        slipped = namesIn(part.formula).some((name) => this.slips.has(name));
+        sound = this.couldRound(part, part.key);
+        own = slipped ? onceRounded(part, reachOf(part, accepted(part)[0], this.own)) : sound;
+      } else if ((slipped = verdict !== "right")) {
+        [sound, own] = [this.couldRound(part, part.key), typed(part, answer)];
+      } else {
+        const [exact, digits] = [nearestTo(answer, accepted(part)).value, typed(part, answer)];
+        sound = including(narrowed(this.couldRound(part, exact), digits), exact);
+        own = this.slipsIn(part).length ? including(digits, exact) : sound;
+      }
+      [this.sound[part.name], this.own[part.name], this.keys[part.name]] = [sound, own, part.key];
+      if (slipped) this.slips.add(part.name);
+      if (verdict === "mistake" || verdict === "carried") this.explained.add(part.name);
+    }
+
+    /** What to say of an answer that is right but for its sign or a factor of 100. */
+    misprint(answer, part) {
+      const scale = "Check the decimal point, and whether a proportion or a percentage is asked for.";
+      return [
+        { value: -answer, message: "The size is right, but the sign is wrong." },
+        { value: answer / 100, message: `That is 100 times too large. ${scale}` },
+        { value: answer * 100, message: `That is 100 times too small. ${scale}` },
+      ].find(({ value }) => this.isRight(value, part) || this.follows(value, part));
+    }
+  }
+
+  // Verdicts: marking.py.
+
+  const lost = (named) =>
+    named ? { verdict: "mistake", message: named.message } : { verdict: "wrong" };
+
+  function markNumber(part, answer, trail) {
+    if (trail.isRight(answer, part)) return { verdict: "right" };
+    const [follows, slipped] = [trail.follows(answer, part), trail.slipsIn(part).length > 0];
+    if (follows && slipped && trail.showsWork(answer, part)) return { verdict: "carried" };
+    const mistake = part.mistakes.find((m) => hits(answer, m) || trail.leadsTo(answer, part, m));
+    if (mistake) return lost(mistake);
+    if (follows && !slipped) return { verdict: "right" };
+    const slips = part.slips.filter((slip) => hits(answer, slip));
+    return lost(trail.misprint(answer, part) ?? nearestTo(answer, slips));
+  }
+
+  function markChoice(part, answer, trail) {
+    if (answer === part.key) return { verdict: "right" };
+    const follows = trail.slipsIn(part).length > 0 && answer === trail.decides(part);
+    if (follows && trail.showsWork(answer, part)) return { verdict: "carried" };
+    return lost(part.mistakes.find(({ value }) => value === answer));
   }
 
   /** A verdict for each part in order, from answers in order. A missing answer is null. */
   function markQuestion(parts, answers) {
-    const [values, errors, keys, slips] = [{}, {}, {}, new Set()];
-    const slipsIn = (part) => namesIn(part.formula).filter((name) => slips.has(name));
-
-    function markPart(part, answer) {
-      const hits = (target) => abs(answer - target.value) <= (target.tolerance ?? 0);
-      const leadsTo = ({ formula = null }) => {
-        if (formula === null) return false;
-        const value = evaluate(formula, values);
-        if (part.kind === "choice" || !Number.isFinite(value)) return answer === value;
-        const slack = min(inherited(formula, values, errors), max(abs(value) / 10, part.tolerance));
-        return abs(answer - value) <= ownTolerance(part, value) + slack;
-      };
-      const isFiller = (name) =>
-        values[name] === 0 ||
-        (part.kind === "number" && answer === values[name] && part.key !== keys[name]);
-
-      if (answer === null) return { verdict: "unanswered" };
-      const accepted = [{ ...part, value: part.key }, ...(part.also ?? [])];
-      if (accepted.some(hits)) return { verdict: "right" };
-      const [follows, slipped] = [accepted.some(leadsTo), slipsIn(part)];
-      if (follows && slipped.length && !slipped.some(isFiller)) return { verdict: "carried" };
-      const mistake = part.mistakes.find((target) => hits(target) || leadsTo(target));
-      if (mistake) return { verdict: "mistake", message: mistake.message };
-      return { verdict: follows && !slipped.length ? "right" : "wrong" };
-    }
-
+    const trail = new Trail();
     return parts.map((part, position) => {
       const answer = answers[position];
-      const mark = markPart(part, answer);
-      if (part.kind === "number") {
-        // A skipped step may still have been worked from an earlier slip.
-        const slipped = answer === null ? slipsIn(part).length > 0 : mark.verdict !== "right";
-        const value = answer ?? (slipped ? evaluate(part.formula, values) : part.key);
-        [values[part.name], keys[part.name]] = [value, part.key];
-        errors[part.name] = Number.isFinite(value) ? rounding(part, value) : 0;
-        if (slipped) slips.add(part.name);
-      }
+      const markPart = part.kind === "number" ? markNumber : markChoice;
+      const mark = answer === null ? { verdict: "unanswered" } : markPart(part, answer, trail);
+      if (part.kind === "number") trail.add(part, answer, mark.verdict);
       return mark;
     });
   }

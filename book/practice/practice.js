@@ -39,7 +39,8 @@ const practicePools = {};
           if (kind === "choice" && !typed) throw new RangeError("Choose an option first.");
           answers[position] = marking.readNumber(typed, percent);
         } catch ({ message }) {
-          say(form, { verdict: "unreadable", message });
+          // The message quotes what she typed, which must not be taken for HTML.
+          say(form, { verdict: "unreadable", message: new Option(message).innerHTML });
         }
         markAll();
       };

@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from betahat.course.authoring import Number, Question
+from betahat.course.authoring import problem as as_problem
 from betahat.course.formula import evaluate
 from betahat.course.marking import mark_question
 from betahat.course.plan import PLAN
@@ -31,7 +33,9 @@ def rules(browser):
 
 
 def targets(part):
-    return [{**part, "value": part["key"]}, *part.get("also", []), *part["mistakes"]]
+    return [{**part, "value": part["key"]}, *part.get("also", []), *part["mistakes"]] + part.get(
+        "slips", []
+    )
 
 
 def followed_through(parts, start):
@@ -52,9 +56,9 @@ def attempts(parts, rng):
     for position, part in enumerate(parts):
         tries = [target["value"] for target in targets(part)]
         if part["kind"] == "number":
-            edges = product(targets(part), (-1.01, 0.99))
+            edges = product(targets(part)[:3], (-1.01, -0.7, 0.6, 0.99))
             tries += [t["value"] + step * t["tolerance"] for t, step in edges]
-            tries += [0, -part["key"], 1.37 * part["key"]]
+            tries += [0, -part["key"], 1.37 * part["key"], 100 * part["key"], part["key"] / 100]
         for answer in [*tries, None]:
             yield followed_through(parts, [*keys[:position], answer])
         for _ in range(3):
@@ -67,35 +71,63 @@ def attempts(parts, rng):
             yield answers
 
 
+def agreed_verdicts(rules, draw, cases):
+    """The verdicts on each list of answers, which must be the same in both markers."""
+    names = [part["name"] for part in draw["parts"]]
+    found = rules("markQuestion", [(draw["parts"], answers) for answers in cases])
+    for answers, marks in zip(cases, found, strict=True):
+        expected = [
+            {"verdict": m.verdict} | ({"message": m.message} if m.verdict == "mistake" else {})
+            for m in mark_question(draw, dict(zip(names, answers, strict=True))).values()
+        ]
+        assert marks == expected, (draw["problem"], answers)
+    return [[mark["verdict"] for mark in marks] for marks in found]
+
+
 def test_browser_and_marker_agree_on_every_practice_problem(rules):
     rng, seen = Random(0), set()
     for problem in (p for chapter in COURSE_CHAPTERS for p in practice_problems(chapter)):
-        cases = [(d, a) for d in practice_draws(problem) for a in attempts(d["parts"], rng)]
-        found = rules("markQuestion", [(draw["parts"], answers) for draw, answers in cases])
-        for (draw, answers), marks in zip(cases, found, strict=True):
-            names = [part["name"] for part in draw["parts"]]
-            expected = [
-                {"verdict": m.verdict} | ({"message": m.message} if m.verdict == "mistake" else {})
-                for m in mark_question(draw, dict(zip(names, answers, strict=True))).values()
-            ]
-            assert marks == expected, (problem.name, answers)
-            seen |= {mark["verdict"] for mark in marks}
+        for draw in practice_draws(problem)[:3]:
+            seen.update(*agreed_verdicts(rules, draw, list(attempts(draw["parts"], rng))))
     assert seen == {"right", "carried", "mistake", "wrong", "unanswered"}
 
 
-def test_typed_numbers_are_read_as_the_marker_reads_them(rules):
-    typed = (
-        "2.5|2,5|-2,5|−2.5|+3|.5|5.|1e-3|1E3|45.2%|45,2%|1/3|−1/3%|1/|/3|1/0|1/2/3|0,125|1,234|"
-        "-12,345|1234,567|1,234.5|1.2.3|1_000|_1|0x10|inf|Infinity|nan|1e999|1e|1 234|"
-        "1\u202f234,5| 7 |abc|2 kg|--2|–2|%|5%%|-|<b>"
+def test_the_browser_caps_the_slack_of_a_slip_and_tells_filler_from_a_named_one(rules):
+    parts = [
+        Number("h", "?", 0.25, mistakes={"Named.": 0.5}),
+        Number("deleted", "?", "0.25 / (1 - h)"),
+    ]
+    ask = as_problem("Title", week=1, skill="by hand")(
+        lambda rng: Question("", parts, solution=".")
     )
-    cases = list(product(typed.split("|"), (False, True)))
+    cases = [[0.999, 250], [0.999, 270], [0.999, 400], [0.5, 0.5], [0, 0.25]]
+    verdicts = [later for _, later in agreed_verdicts(rules, ask.draw(0), cases)]
+    assert verdicts == ["carried", "carried", "wrong", "carried", "wrong"]
+
+
+def test_typed_numbers_are_read_as_the_marker_reads_them(rules):
+    rng = Random(0)
+    pieces = [*"0123456789" * 2, *".,.,-–+/ /e%=×^()'_½²⁻₁$°x<", "10^", "000", " min", " m", "r = "]
+    typed = ["".join(rng.choices(pieces, k=rng.randint(1, 7))) for _ in range(5000)]
+    typed += ["6.3*10^(-7)", "10**{3}", "1.299,6", "1,234,567", "1\u202f234,5", "1e999", "1" * 61]
+    typed += [
+        "2 km/h",
+        "3 minutes per mile",
+        "45 per cent",
+        "５",
+        "≈ 2",
+        "£3",
+        "3€",
+        "1’000",
+        "2·10³",
+    ]
+    cases = list(product(typed, (False, True)))
     for (text, percent), found in zip(cases, rules("readNumber", cases), strict=True):
         try:
             expected = as_number(text, {"percent": percent})
         except Malformed as reason:
             expected = f"{str(reason)[0].upper()}{str(reason)[1:]}."
-        assert found == expected, text
+        assert (found if isinstance(found, str) else float(found)) == expected, text
 
 
 def test_tail_areas_agree_with_scipy(rules):
@@ -164,6 +196,7 @@ def test_a_slip_is_named_carried_and_mended_by_keyboard(site, visit):
         return form.get_by_role("status")
 
     assert "Give a number" in check(0, "many").inner_text()
+    assert '"<i>kg" is in the way' in check(0, "2 <i>kg").inner_text()
     first = check(0, f"{slip['value']:.5f}".replace(".", ","))
     assert first.get_attribute("data-verdict") == "mistake"
     assert slip["message"].split("$")[0] in first.inner_text()

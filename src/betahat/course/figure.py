@@ -1,9 +1,10 @@
 """A question's plot as SVG, small enough to put on every student's page."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from html import escape
-from typing import Any
+
+from betahat.course.draws import Panel
 
 WIDTH, HEIGHT = 420, 300
 LEFT, RIGHT, TOP, BOTTOM = 62, 404, 28, 254
@@ -34,7 +35,7 @@ def line(points: Sequence[tuple[float, float]], colour: str, dashes: str = "none
     return f'<polyline points="{path}" {style}/>'
 
 
-def svg(plot: Mapping[str, Any]) -> str:
+def svg(plot: Panel) -> str:
     """One panel of a draw's `plots`, on its own white ground so that it reads in any theme."""
     across, x_ticks = axis(sum((xs for xs, _ in plot["lines"]), plot["x"]), LEFT, RIGHT)
     up, y_ticks = axis(sum((ys for _, ys in plot["lines"]), plot["y"]), BOTTOM, TOP)

@@ -55,6 +55,9 @@ class Part:
         if self.only not in (None, *get_args(Use)):
             raise unknown_name("use", self.only, get_args(Use))
 
+    def is_for(self, use: Use) -> bool:
+        return self.only in (None, use)
+
     def freeze(self, scope: Scope) -> DrawnPart:
         raise NotImplementedError
 
@@ -197,6 +200,10 @@ class Function(Part):
     probes: Sequence[Sequence[Any]]
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     points: float = 2
+
+    def is_for(self, use: Use) -> bool:
+        """A practice page cannot try a function, and must not give one away."""
+        return use == "homework" and super().is_for(use)
 
     def freeze(self, scope: Scope) -> FunctionPart:
         probes = [[np.asarray(argument).tolist() for argument in probe] for probe in self.probes]

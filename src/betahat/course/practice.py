@@ -1,7 +1,7 @@
 """The bank's problems as the book sets them for practice, with their keys in the open."""
 
 from betahat.course import bank
-from betahat.course.parts import Data
+from betahat.course.draws import Draw
 from betahat.course.plan import PLAN
 from betahat.course.problem import Problem
 
@@ -16,19 +16,15 @@ def practice_problems(chapter: str) -> list[Problem]:
     return [p for p in problems if all(part["kind"] != "written" for part in p.draw(0)["parts"])]
 
 
-def practice_draws(problem: Problem) -> list[Data]:
-    """Draws from public seeds, where a course's come from its secret. A browser cannot try a
-    function, so those parts are left out."""
-    draws: list[Data] = []
+def practice_draws(problem: Problem) -> list[Draw]:
+    """Draws from public seeds, where a course's come from its secret."""
+    draws: list[Draw] = []
     for position in range(DRAWS):
         draws.append(problem.draw([*problem.name.encode(), position], unlike=draws, use="practice"))
-    return [
-        draw | {"parts": [part for part in draw["parts"] if part["kind"] != "function"]}
-        for draw in draws
-    ]
+    return draws
 
 
-def published(problem: Problem) -> list[Data]:
+def published(problem: Problem) -> list[Draw]:
     """The draws whose keys are in the book. A course must avoid them, since a problem with few
     possible figures would now and then repeat one by chance. So must a course's own copy."""
     originals = [p for p in practice_problems(problem.chapter or "") if p.name == problem.name]

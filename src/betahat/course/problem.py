@@ -71,7 +71,7 @@ class Question:
     plots: Sequence[Plot] = ()
 
     def parts_for(self, use: Use) -> list[Part]:
-        parts = [part for part in self.parts if part.only in (None, use)]
+        parts = [part for part in self.parts if part.is_for(use)]
         names = [*self.given, *self.derived, *(part.name for part in parts)]
         for name, count in Counter(names).items():
             if count > 1:

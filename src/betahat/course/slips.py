@@ -33,7 +33,8 @@ class Slip:
     instead: Mapping[str, Span] = field(default_factory=dict)
 
     def matters(self, part: Precision, key: float, value: float) -> bool:
-        room = min(tolerance.rounding(part, key), tolerance.unseen_rounding(part, key))
+        rounding = tolerance.rounding(part, key)
+        room = min(rounding, tolerance.own_tolerance(part, key) - rounding)
         least = self.matters_from * room if room else 0.0
         return abs(value - key) > max(least, tolerance.NOISE * abs(key))
 

@@ -50,17 +50,14 @@ def rounding(part: Precision, value: float) -> float:
     return half_unit(value, figures_of(part))
 
 
-def unseen_rounding(part: Precision, value: float) -> float:
-    """The room for rounding in steps that no part asks for."""
-    if part["within"] is not None:
-        return NOISE
-    if part["decimals"] is not None:
-        return rounding(part, value) + NOISE
-    return UNSEEN_ROUNDING * 10.0 ** (FIGURES - figures_of(part)) * abs(value)
-
-
 def own_tolerance(part: Precision, value: float) -> float:
-    return rounding(part, value) + unseen_rounding(part, value)
+    """The room for rounding the answer, and for rounding in steps that no part asks for."""
+    if part["within"] is not None:
+        return part["within"] + NOISE
+    if part["decimals"] is not None:
+        return 2 * rounding(part, value) + NOISE
+    share = UNSEEN_ROUNDING * 10.0 ** (FIGURES - figures_of(part))
+    return rounding(part, value) + share * abs(value)
 
 
 def roundings(part: Precision, value: float) -> list[float]:

@@ -17,9 +17,12 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from sphinx.application import Sphinx
 
 from betahat.course import figure
-from betahat.course.parts import Data
+from betahat.course.draws import ChoicePart, Columns, Draw, NumberPart
 from betahat.course.practice import practice_draws, practice_problems
 from betahat.course.problem import Problem
+from betahat.course.tolerance import figures_of
+
+Practised = NumberPart | ChoicePart
 
 SECTION = """
 ## Practice
@@ -66,7 +69,7 @@ render_as("table_open", '<div class="table"><table>')
 render_as("table_close", "</table></div>")
 
 
-def data_html(name: str, data: Data) -> str:
+def data_html(name: str, data: Columns) -> str:
     """The data on their side, a line to each variable, with two ways to take them away."""
     rows = "".join(
         f'<tr><th scope="row">{escape(column)}</th>'
@@ -84,12 +87,12 @@ def data_html(name: str, data: Data) -> str:
     )
 
 
-def option_html(part: Data, position: int) -> str:
+def option_html(part: ChoicePart, position: int) -> str:
     """The letter gives a screen reader a name for an option that is nothing but maths."""
     return f"{ascii_uppercase[position]}. {MARKDOWN.renderInline(part['options'][position])}"
 
 
-def part_html(letter: str, part: Data) -> str:
+def part_html(letter: str, part: Practised) -> str:
     prompt = (
         f'<span class="prompt"><b>({letter})</b> {MARKDOWN.renderInline(part["prompt"])}</span>'
     )
@@ -110,31 +113,36 @@ def part_html(letter: str, part: Data) -> str:
     )
 
 
-def key_html(part: Data) -> str:
+def key_html(part: Practised) -> str:
     if part["kind"] == "choice":
         return option_html(part, part["key"])
-    form = ".6g" if part["decimals"] is None else f"z.{part['decimals']}f"
+    figures = 12 if part["within"] == 0 else max(6, figures_of(part))
+    form = f".{figures}g" if part["decimals"] is None else f"z.{part['decimals']}f"
     return format(part["key"], form).replace("-", "\N{MINUS SIGN}") + "%" * part["percent"]
 
 
-def rules(part: Data) -> Data:
-    """What `marking.js` needs of a part."""
-    mistakes = [m | {"message": MARKDOWN.renderInline(m["message"])} for m in part["mistakes"]]
-    return {f: part[f] for f in part if f not in ("prompt", "options")} | {"mistakes": mistakes}
+def rules(part: Practised) -> dict[str, object]:
+    """What `marking.js` needs of a part, with its messages as HTML."""
+    needed: dict[str, object] = {f: v for f, v in part.items() if f not in ("prompt", "options")}
+    slips = part.get("slips", []) if part["kind"] == "number" else []
+    for field, named in (("mistakes", part["mistakes"]), ("slips", slips)):
+        needed[field] = [{**m, "message": MARKDOWN.renderInline(m["message"])} for m in named]
+    return needed
 
 
-def for_browser(draw: Data) -> Data:
+def for_browser(draw: Draw) -> dict[str, object]:
+    parts = [part for part in draw["parts"] if part["kind"] == "number" or part["kind"] == "choice"]
     question = [MARKDOWN.render(draw["text"])]
     if draw["data"]:
         question.append(data_html(draw["problem"], draw["data"]))
     if draw["plots"]:
         question.append(f'<div class="plots">{"".join(map(figure.svg, draw["plots"]))}</div>')
-    question += map(part_html, ascii_lowercase, draw["parts"])
-    keys = "".join(f"<li>{key_html(part)}</li>" for part in draw["parts"])
+    question += map(part_html, ascii_lowercase, parts)
+    keys = "".join(f"<li>{key_html(part)}</li>" for part in parts)
     return {
         "question": "".join(question),
         "solution": f'<ol class="keys" type="a">{keys}</ol>{MARKDOWN.render(draw["solution"])}',
-        "parts": [rules(part) for part in draw["parts"]],
+        "parts": [rules(part) for part in parts],
     }
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from importlib import import_module
@@ -11,28 +10,16 @@ from importlib.util import find_spec
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
+from .numerals import Malformed, number_in
+
 Outputs = list[list[Any]]
 
 LONGEST_TEXT = 5000
 MOST_OUTPUTS = 2000
 
 
-class Malformed(ValueError):
-    """The answer is not of the kind asked for."""
-
-
 class Blank(Exception):
     """There is no answer yet."""
-
-
-def number_in(text: str, percent: bool) -> float:
-    text = "".join(text.split()).replace("\N{MINUS SIGN}", "-")
-    scale = 100 if text.endswith("%") and not percent else 1
-    text = text.removesuffix("%")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-        raise Malformed("the comma could mark decimals or thousands. Use a point, or nothing")
-    above, _, below = text.replace(",", ".").partition("/")
-    return float(above) / float(below or 1) / scale
 
 
 def unwrapped(value: Any) -> Any:
