@@ -29,7 +29,6 @@ from betahat.course.marking import outputs_agree
 from betahat.course.student.answers import outputs_on
 from betahat.errors import DataError, unknown_name
 
-Data = dict[str, Any]
 Use = Literal["homework", "practice"]  # quizzes and exams count as homework
 
 
