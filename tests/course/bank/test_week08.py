@@ -42,7 +42,7 @@ def residual_plots(shown):
         "A5": np.mean(r**3) / np.sqrt(6 / n),
     }
     (assumption,) = (name for name, z in z_scores.items() if abs(z) > 3.29)
-    cures = {"a bend": "squared", "fan out": "weight", "long runs": "successive", "bowed": "skew"}
+    cures = {"a bend": "squared", "fan out": "weight", "long runs": "successive", "a bow": "skew"}
     (remedy,) = (cure for sign, cure in cures.items() if sign in shown.text)
     solvent = np.array(figures_from("solvent contents of", shown)[:3])
     times = 60 + 2 * solvent + figures_from("cause adds", shown)[:3]

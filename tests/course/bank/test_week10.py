@@ -80,11 +80,14 @@ def steepest_ascent(shown):
     x1 = np.polyval(np.polyfit(shown.heats, [-1, 1], 1), shown.target)
     # On the path, the plane is level along the circle around the centre.
     x2 = optimize.brentq(lambda x2: np.dot([shown.b1, shown.b2], [-x2, x1]), -20, 20)
-    runs = np.outer([2, 4, 6, 8], [1, x2 / x1])
-    yields = runs @ [shown.b1, shown.b2] - figures_from("predictions by", shown)[:4]
+    runs = np.outer([2, 3, 4, 5, 6], [1, x2 / x1])
+    yields = runs @ [shown.b1, shown.b2] - figures_from("predictions by", shown)[:5]
     assert np.diff(np.sort(yields))[-1] > 1.5  # five times the stated accuracy
+    fallen_twice = (np.diff(yields)[-2:] < 0).all()  # the chapter's rule for stopping
+    assert fallen_twice or yields.argmax() == 4
+    assert np.polyval(np.polyfit([-1, 1], shown.times, 1), runs[:, 1]).min() > 0
     return {
-        "climb": ["= 2", "= 4", "= 6", "further"][yields.argmax()],
+        "climb": f"= {runs[yields.argmax(), 0]:g}" if fallen_twice else "further",
         "coded": x2,
         "minutes": np.polyval(np.polyfit([-1, 1], shown.times, 1), x2),
         "predicted": np.dot([shown.b0, shown.b1, shown.b2], [1, x1, x2]),

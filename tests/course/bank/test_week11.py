@@ -53,7 +53,7 @@ def stepwise_search(shown):
         best = next(m for m in near if allowed(terms[m], terms[here]))
         return here if best == here else search(best, allowed)
 
-    (asked,) = re.findall(r"a search keeps `(\w+)`", shown.text)
+    (asked,) = re.findall(r"does `(\w+)` help", shown.text)
     order, others = [terms[name] for name in ranked], {"humidity", "sunshine", "wind"} - {asked}
     helps = tuple(order.index(base | {asked}) < order.index(base) for base in (set(), others))
     worth = {(1, 1): "and also", (1, 0): "not beside", (0, 1): "not on its", (0, 0): "neither"}

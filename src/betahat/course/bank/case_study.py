@@ -24,10 +24,10 @@ def lowest_of_several_scores(rng: np.random.Generator) -> Number:
     expected = true - luck + 2 * luck / 2**tried
     return Number(
         "lowest",
-        f"An analyst tries {tried} more models on the locked farms, and reports the lowest RMSE. "
-        f"Suppose that each has a true RMSE of {true} litres, and that its score on so few farms "
-        f"is {luck} too high or too low, with equal chances and independently of the others. What "
-        "is the expected value of the figure that she reports?",
+        f"An analyst tries {tried} other models on the locked farms, and reports the lowest of "
+        f"their RMSEs. Suppose that each has a true RMSE of {true} litres. On so few farms its "
+        f"score is either {luck} too high or {luck} too low, with equal chances and independently "
+        "of the others. What is the expected value of the figure that she reports?",
         expected,
         decimals=2,
         mistakes={
@@ -131,8 +131,8 @@ def validation_table(rng: np.random.Generator) -> Question:
                     ),
                 },
                 only="practice",
-                solution="It is a fair one only the first time: farms that help to pick the "
-                "model no longer test it.",
+                solution="The error on the locked farms is fair only the first time: farms that "
+                "help to pick the model no longer test it.",
             ),
             lowest_of_several_scores(rng),
         ],
@@ -165,7 +165,7 @@ HOMEWORK_REPORT = [
     ),
     Statement(
         "We preferred volume to log volume because it had the lower cross-validated RMSE in ml.",
-        "We preferred volume to log volume because its regression had the higher adjusted $R^2$.",
+        "We preferred volume to log volume because its fit had the higher adjusted $R^2$.",
         "Models for different transformations must be scored on one common scale.",
     ),
     Statement(

@@ -17,9 +17,9 @@ def gap_in_larger_study(rng: np.random.Generator, gap: float) -> Number:
     return Number(
         "larger_study",
         f"The slope of $x$ alone has a standard error of {se}. The study is repeated with {times} "
-        "times as many wards of the same kind. About how many of its new standard errors will "
-        "that slope then lie from the slope of $x$ at a given severity? Take the fits above as "
-        "accurate.",
+        "times as many wards of the same kind. Take the coefficients above to be true of all such "
+        "wards. About how far apart will the slopes of $x$ without and with $z$ then be, in units "
+        "of the new standard error of the slope of $x$ alone?",
         f"abs(short - b1) / ({se} / sqrt({times}))",
         mistakes={
             "The standard error shrinks with more wards, but the gap does not.": (
@@ -30,8 +30,9 @@ def gap_in_larger_study(rng: np.random.Generator, gap: float) -> Number:
             ),
         },
         only="homework",
-        solution=f"The gap between the two slopes, {gap:.3f}, has no $n$ in it and stays in the "
-        rf"larger study. The standard error falls to ${se}/\sqrt{{{times}}} = "
+        solution=f"The gap of {gap:.3f} between the slopes of $x$ without and with $z$ has no $n$ "
+        "in it, and stays in the larger study. The standard error falls to "
+        rf"${se}/\sqrt{{{times}}} = "
         f"{se / times**0.5:.4g}$, so the gap is {gap / se * times**0.5:.3g} standard errors.",
     )
 
@@ -78,8 +79,8 @@ def omitted_variable(rng: np.random.Generator) -> Question:
                     "It grows about tenfold.": "Only its significance grows.",
                 },
                 only="practice",
-                solution="The formula for the gap has no $n$ in it, so more wards would not "
-                "close it.",
+                solution=r"The gap between the slopes without and with $z$ is $d\hat\beta_2$. It "
+                "has no $n$ in it, so more wards would not close it.",
             ),
             gap_in_larger_study(rng, d * b2),
             Number(
@@ -216,7 +217,7 @@ def role_in_story(name: str, study: Study, position: int, use: Use) -> Choice:
     role, (meaning, _) = list(ROLES.items())[position]
     return one_of(
         name,
-        f"Suppose instead that $Z$ were {study.stories[use][position]}. What would it be?",
+        f"Suppose instead that $Z$ were {study.stories[use][position]}. What is its role?",
         role,
         {option: f"{option} {means}." for option, (means, _) in ROLES.items()},
         only=use,
@@ -231,10 +232,10 @@ def predicted_difference(
     difference = more_x * long + more_z * slope
     return Number(
         "predicted",
-        f"In the larger model, $Y$ rises by {slope} for each standard deviation of $Z$. Two more "
-        f"cases are observed, with no intervention. One has {more_x} more {study.x_unit} than the "
-        f"other, and its $Z$ is {more_z} standard deviations higher. From the model that is better "
-        "for this purpose, predict how much higher its $Y$ is.",
+        f"In the larger model, $Y$ rises by {slope} for each standard deviation of $Z$. Two new "
+        f"cases are observed, with no intervention. The first has {more_x} more {study.x_unit} "
+        f"than the second, and its $Z$ is {more_z} standard deviations higher. Use the model that "
+        f"predicts better to say how much higher its $Y$ will be, in {study.y_unit}.",
         difference,
         mistakes={
             "For prediction, follow AIC. $Z$ helps whichever way the causes run.": more_x * short,
@@ -307,9 +308,10 @@ def correlation_of_other_causes(
     r = bh.correlation(trees, heat + per_point * trees + per_km * distance)
     return Number(
         "other_causes",
-        f"Suppose that in truth a point more of tree cover lowers the heat by {per_point} °C, and "
-        f"a km more of distance lowers it by {per_km} °C. Let $U$ be the sum of all the other "
-        "causes. What is the correlation of $U$ with `trees` in these districts?",
+        "Suppose that in truth each extra percentage point of tree cover lowers the heat by "
+        f"{per_point} °C, and each extra km of distance lowers it by {per_km} °C. Let $U$ be the "
+        "sum of all the other causes of heat. What is the correlation of $U$ with `trees` in these "
+        "districts?",
         r,
         decimals=2,
         mistakes={
@@ -387,7 +389,7 @@ def street_trees(rng: np.random.Generator) -> Question:
                 },
                 only="practice",
                 solution="Residuals are always uncorrelated with the predictors, so they "
-                "cannot show that it is also the effect of planting trees.",
+                "cannot show that this slope is also the effect of planting trees.",
             ),
             correlation_of_other_causes(rng, trees, distance, heat),
             Function(

@@ -115,7 +115,7 @@ FAILURES = [
     ),
     (
         "Normality (A5)",
-        "a bowed normal quantile plot, with no bend, fan or runs in the other two",
+        "a bow against the normal quantiles, with no bend, fan or runs elsewhere",
         "Allow for skewness when predicting.",
     ),
 ]
@@ -136,6 +136,7 @@ def trace_of_hidden_cause(rng: np.random.Generator) -> Number:
         mistakes={
             "That is its error. The fitted line absorbs most of it.": third,
             "The slope absorbs the cause's trend, as the intercept does its mean.": third - mean,
+            "The line absorbs all of a cause only if it rises in equal steps.": 0,
         },
         only="homework",
         solution="For the three trial batches, the fitted line absorbs the mean of the unrecorded "
@@ -164,7 +165,7 @@ def residual_plots(rng: np.random.Generator) -> Question:
     signs = np.abs([bend, fan, runs, np.mean(r**3) / 3])
     require(signs[failure] > 0.48 and np.delete(signs, failure).max() < 0.2, "no plain pattern")
     assumption, sign, _ = FAILURES[failure]
-    _, other_sign, remedy = FAILURES[whole(rng, 0, 3)]  # drawn apart, so that a slip costs once
+    other, other_sign, remedy = FAILURES[whole(rng, 0, 3)]  # drawn apart, so a slip costs once
     panels = [
         (fit.fitted.to_numpy().round(1), r, "Fitted value (minutes)"),
         (order, r, "Order of production"),
@@ -182,13 +183,20 @@ def residual_plots(rng: np.random.Generator) -> Question:
                 assumption,
                 {name: f"That would show as {shows}." for name, shows, _ in FAILURES},
             ),
+            Number(
+                "highest",
+                "Read off the highest standardised residual, to within 0.3.",
+                r.max(),
+                within=0.3,
+            ),
             one_of(
                 "remedy",
-                f"At another factory the plots show {other_sign}. Which step answers that?",
+                f"At another factory the plots show {other_sign}. Which remedy suits it?",
                 remedy,
-                {cure: f"That is the answer to {shows}." for _, shows, cure in FAILURES},
+                {cure: f"That is the remedy for {shows}." for _, shows, cure in FAILURES},
                 only="homework",
-                solution=f"The other factory has {other_sign}. {remedy}",
+                solution=f"The other factory's plots show {other_sign}, so the assumption at fault "
+                f"there is {other[0].lower() + other[1:]}. {remedy}",
             ),
             Choice(
                 "by_chance",
@@ -201,13 +209,8 @@ def residual_plots(rng: np.random.Generator) -> Question:
                     "About twenty": r"That is how many would lie beyond $\pm1$.",
                 },
                 only="practice",
-                solution=r"Under a right model about 5% of them, or three, lie beyond $\pm2$.",
-            ),
-            Number(
-                "highest",
-                "Read off the highest standardised residual, to within 0.3.",
-                r.max(),
-                within=0.3,
+                solution="Under a right model about 5% of the standardised residuals, here three, "
+                r"lie beyond $\pm2$.",
             ),
             Choice(
                 "hidden",

@@ -52,17 +52,23 @@ def strongest_claim(rng: np.random.Generator) -> Choice:
         for extra, q in [(records + survey, 4), (survey, 2), (t1**2, 1), (t2**2, 1)]
     )
     claim = list(CLAIMS)[strength]
+    rejections = [
+        "no test rejects",
+        "only the global test rejects",
+        "both F-tests reject, but neither t-test does",
+        "both t-tests reject",
+    ][strength]
     return one_of(
         "claim",
         "Another association makes the same comparison, with two survey measurements. In its full "
         f"model their t-tests have p-values of {first} and {second}. The global F-test has a "
-        f"p-value of {overall}, and the F-test against the reduced model has {nested}. At the 5% "
-        "level, which is the strongest of these claims that it can make?",
+        f"p-value of {overall}, and the F-test against the reduced model one of {nested}. At the "
+        "5% level, which is the strongest of these claims that it can make?",
         claim,
         CLAIMS,
         only="homework",
         solution="An F-test that rejects shows only that at least one of the slopes that it tests "
-        f"is not zero. For the other association, the strongest claim is this: {claim}",
+        f"is not zero. For the other association, {rejections}. {claim}",
     )
 
 

@@ -31,5 +31,5 @@ def find_the_flaw(
         options[flaw],
         dict.fromkeys(options, "That one is sound practice."),
         only=only,
-        solution=f"The flaw is in ({flaw + 1}). {statements[flaw].fault}",
+        solution=f"The flawed statement is ({flaw + 1}). {statements[flaw].fault}",
     )

@@ -118,25 +118,30 @@ def listed(yields: np.ndarray) -> str:
 
 
 def end_of_climb(rng: np.random.Generator, b0: float, b1: float, b2: float) -> Choice:
-    x1, best = np.array([2, 4, 6, 8]), whole(rng, 0, 3)
-    rise = 2 * (b1 + b2**2 / b1)  # of the plane, from one run to the next
-    gains = np.r_[rise * rng.uniform(0.4, 0.85, best + 1), -rng.uniform(2, 4, 3 - best)]
-    predicted = b0 + rise * x1 / 2
-    shortfalls = (predicted - b0 - np.cumsum(sorted(gains, reverse=True))).round(1)
+    x1, outcome = np.arange(2, 7), whole(rng, 0, 3)
+    best = [0, 1, 2, 4][outcome]  # never the last run but one, as the chapter waits for two falls
+    rise = b1 + b2**2 / b1  # of the plane along the path, for each unit of x1
+    slopes = np.r_[rise * rng.uniform(0.6, 0.9, best + 1), -rng.uniform(2, 4, 4 - best)]
+    gains = np.sort(slopes)[::-1] * np.diff(x1, prepend=0)
+    predicted = b0 + rise * x1
+    shortfalls = (predicted - b0 - gains.cumsum()).round(1)
     moves = [f"Centre a new design at $x_1 = {x}$." for x in x1[:3]]
     moves.append("Make more runs further along the path.")
-    reason = "Work out the measured yields. Climb while they rise, and return to the best."
+    reason = (
+        "Work out the measured yields. Go on until they have fallen twice in a row, and then "
+        "return to the best run."
+    )
     return one_of(
         "climb",
-        "In the end the firm makes runs on the path at $x_1 = 2$, 4, 6 and 8. Their yields fall "
-        f"short of the plane's predictions by {listed(shortfalls)}, in that order. A measured "
-        "yield is accurate to about 0.3. What should the firm do next?",
-        moves[best],
+        "Suppose that the firm makes five runs on the path, at $x_1 = 2$, 3, 4, 5 and 6. Their "
+        f"yields fall short of the plane's predictions by {listed(shortfalls)}, in that order. A "
+        "measured yield is accurate to about 0.3. What should the firm do then?",
+        moves[outcome],
         dict.fromkeys(moves, reason),
         only="homework",
-        solution=f"At the four runs the plane predicts {listed(predicted)}, so the measured yields "
+        solution=f"At the five runs the plane predicts {listed(predicted)}, so the measured yields "
         f"are {listed(predicted - shortfalls)}. It is these that say where the climb ends, and "
-        f"they are highest at $x_1 = {x1[best]}$. {moves[best]}",
+        f"they are highest at $x_1 = {x1[best]}$. {moves[outcome]}",
     )
 
 
@@ -147,6 +152,7 @@ def steepest_ascent(rng: np.random.Generator) -> Question:
     b0, b1 = between(rng, 48, 62, 1), between(rng, 2.5, 4, 1)
     b2, steps = int(rng.choice([-1, 1])) * between(rng, 0.8, 2.2, 1), whole(rng, 2, 4)
     x2, target = steps * b2 / b1, heat + steps * half_heat
+    require(time + half_time * 6 * b2 / b1 > 10, "the last run on the path would take no time")
     plane = equation(b0, {"x_1": b1, "x_2": b2})
     return Question(
         rf"""

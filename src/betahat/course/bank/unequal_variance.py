@@ -166,9 +166,9 @@ def limit_in_pounds(rng: np.random.Generator, near: float, s: float) -> Number:
             "Only the mean needs the factor $e^{s^2/2}$.": np.exp(upper + s**2 / 2),
         },
         only="homework",
-        solution=f"Exponentiating keeps values in order, so it turns the {kind} interval into one "
-        f"for {target}, with no correction. It ends at $e^{{{upper:.2f}}} = {np.exp(upper):.0f}$ "
-        "pounds.",
+        solution=f"The {kind} interval is for the logarithm of {target}. Exponentiating keeps "
+        "values in order, so it needs no correction, and the interval in pounds ends at "
+        f"$e^{{{upper:.2f}}} = {np.exp(upper):.0f}$.",
     )
 
 

@@ -193,13 +193,14 @@ def interaction_plot(rng: np.random.Generator) -> Question:
                 "(old_dry + new_dry) / 2",
                 decimals=2,
                 mistakes={
-                    "That is the old intercept, which changes in the new fit.": "old_dry",
+                    "That is the first model's intercept. Refitting changes it.": "old_dry",
                     "Without $x_1$, nothing tells the glues apart where $x_2 = 0$.": "new_dry",
                 },
                 only="homework",
-                solution="Without that term, both glues must share one fitted value on dry wood, "
-                f"and least squares takes their mean, {(old_dry + new_dry) / 2:.2f} MPa. Which "
-                "wood suffers this depends on the coding, which is why main effects are kept.",
+                solution="Without the term in $x_1$ alone, both glues share one fitted value on "
+                f"dry wood, and least squares takes their mean, {(old_dry + new_dry) / 2:.2f} MPa. "
+                "Coding the woods the other way round would force them to agree on wet wood "
+                "instead, which is why the hierarchy principle keeps the term.",
             ),
             Number(
                 "columns",

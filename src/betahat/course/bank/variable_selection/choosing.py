@@ -86,10 +86,12 @@ def inflated_variance(rng: np.random.Generator) -> Question:
             ),
             Number(
                 "ponies",
-                f"About how many ponies like these would estimate that slope as precisely as {n} "
-                "would if girth were uncorrelated with length and height? Take the spread of the "
-                "girths and of the errors to stay the same.",
+                f"If girth were uncorrelated with length and height, {n} ponies would give a more "
+                "precise slope. With the overlap as it is, how many ponies would be needed to "
+                "match that precision? Take the variances of the girths and of the errors to stay "
+                "the same.",
                 "n * vif",
+                within=1,  # so that a sample size may be rounded up
                 mistakes={
                     "The variance, not the standard error, is inversely proportional to $n$.": (
                         "n * sqrt(vif)"
@@ -269,8 +271,7 @@ def worth_in_company(rng: np.random.Generator, aic: dict[frozenset[str], float])
     reason = "Compare two models that differ only in this predictor, once for each question."
     return one_of(
         "worth",
-        f"Whether or not a search keeps `{name}`, what does AIC say of its use in predicting the "
-        "loss?",
+        f"Judged by the AICs in the table, does `{name}` help to predict the loss?",
         worth,
         dict.fromkeys(WORTH.values(), reason),
         only="homework",

@@ -41,7 +41,7 @@ PLAN = [
     ),
     Statement(
         "Fit that model to the patients' means in the test group, and report it even if some "
-        "markers now look weak.",
+        "of its markers now look weak.",
         "Fit that model to the patients' means in the test group, and report a refit without the "
         "markers that look weak.",
         "Dropping markers is a second search, made on the very rows that give the p-values.",
