@@ -30,7 +30,7 @@ def changing_units(shown):
     amount = "more" if with_oxygen > 0 else "less"
     closeness = "more" if abs(with_oxygen) > abs(np.corrcoef(x, y)[0, 1]) else "less"
     return {
-        "flow": f"{amount} oxygen, and a line in speed fits oxygen {closeness}",
+        "flow": f"{amount} oxygen, and oxygen is {closeness}",
         "r": ols(stats.zscore(y), stats.zscore(x)).params[1],
         "converted": np.cov(32 + 1.8 * x, y)[0, 1],
         "shortfall": np.corrcoef(32 + 1.8 * x, 15 - y)[0, 1],

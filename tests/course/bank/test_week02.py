@@ -19,7 +19,7 @@ def line_from_totals(shown):
         "slope": slope,
         "intercept": intercept,
         "overruns": (intercept + slope * shown.x0, shown.slot),
-        "longer": slope * figures(shown, "have # more parcels"),
+        "longer": slope * figures(shown, "each have # more parcels"),
     }
 
 
@@ -53,7 +53,7 @@ def planning_the_spread(shown):
     ends = np.repeat([min(even), max(even)], len(even) // 2)
     first, second = (ols(np.sin(x), x).cov_params(scale=shown.sigma**2) for x in (even, ends))
     curve = np.interp(ends, shown.levels, figures(shown, "are #, #, #, #, # MPa"))
-    small, chance, large = figures(shown, "each is # with probability # and # otherwise")
+    small, chance, large = figures(shown, "each is # MPa with probability #, and otherwise # MPa")
     errors = stats.rv_discrete(values=([small, large], [chance, 1 - chance]))
     assert errors.mean() == pytest.approx(0)
     return {

@@ -53,10 +53,10 @@ def size_and_significance(shown):
     }
     summary = summaries[lower > 0, lower > shown.matters, upper > shown.matters]
     rows = {  # by whether t is significant for waist and mass apart, then for both together
-        (True, True, True, True): "add something",
-        (True, True, True, False): "Waist is",
-        (True, True, False, True): "Body mass is",
-        (True, True, False, False): "useful, but neither",
+        (True, True, True, True): "even with the other",
+        (True, True, True, False): "only waist size",
+        (True, True, False, True): "only body mass",
+        (True, True, False, False): "only without the other",
         (False, False, False, False): "Neither is",
     }[tuple(2 * stats.norm.sf(all_figures(shown, "$t = #")) < 0.05)]
     return {"df": fit.df_resid, "lower": lower, "upper": upper, "summary": summary, "rows": rows}

@@ -24,6 +24,7 @@ def closest_cafe(rng: np.random.Generator) -> Choice:
     strengths = np.array([0.9, 0.76, 0.64, 0.52]) + rng.uniform(-0.03, 0.03, 4)
     covariances = np.round(-strengths * sd_x * sd_y)
     require(covariances[0] > covariances.min(), "the largest covariance would be the answer")
+    require(covariances[0] not in covariances[1:], "the solution names the café by its covariance")
     r = covariances / (sd_x * sd_y)
     best, *others = (
         f"Covariance ${covariance:g}$, standard deviations {x} °C and {y} bowls"
@@ -126,12 +127,12 @@ def oxygen_and_flow(rng: np.random.Generator, r: float) -> Choice:
     low, high = (abs(r) + 0.05, 0.96) if closeness == "more" else (0.4, abs(r) - 0.05)
     flow = between(rng, low, high, 2) * (-1 if amount == "more" else 1)
     claim = (
-        "Faster water tended to hold {} oxygen, and a line in speed fits oxygen {} closely than a "
-        "line in temperature."
+        "Faster water tended to hold {} oxygen, and oxygen is {} strongly correlated with speed "
+        "than with temperature."
     )
     other = {"more": "less", "less": "more"}
     direction = "A larger shortfall means less oxygen, so the sign for oxygen is the opposite."
-    strength = "Closeness to a line depends on the distance of $r$ from zero, whatever its sign."
+    strength = "The strength of a correlation is its distance from zero, whatever its sign."
     return Choice(
         "flow",
         f"In the same samples, the shortfall has correlation ${flow:.2f}$ with the speed of the "

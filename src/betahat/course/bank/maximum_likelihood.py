@@ -9,7 +9,7 @@ from betahat.course.bank.common import between, one_of, whole
 from betahat.course.problem import joined
 from betahat.show.working import exp, number, step
 
-FALL = r"The curve falls from its peak by $S_{xx}(\beta_1 - \hat\beta_1)^2/(2\sigma^2)$."
+FALL = r"At slope $b_1$, the curve is below its peak by $S_{xx}(b_1 - \hat\beta_1)^2/(2\sigma^2)$."
 
 
 def mean_of_the_mle(rng: np.random.Generator, n: int) -> Number:
@@ -159,15 +159,16 @@ def rescaled_fall(rng: np.random.Generator) -> Number:
     wider, noisier = rng.permutation([between(rng, 1.2, 1.5, 1), between(rng, 1.7, 2.5, 1)])
     return Number(
         "fall",
-        f"At a certain distance from its peak, the curve has fallen by {fall}. How far would it "
-        f"have fallen at that distance if every load had been {wider} times as far from the mean "
-        rf"load, and $\sigma$ had been {noisier} times as large?",
+        f"A certain distance to the right of its peak, the curve has fallen by {fall}. Suppose "
+        f"that every load had been {wider} times as far from the mean load, and "
+        rf"$\sigma$ had been {noisier} times as large. How far would the new curve have fallen, "
+        "at the same distance from its own peak?",
         fall * wider**2 / noisier**2,
         mistakes={
             "$S_{xx}$ grows with the square of the spread.": fall * wider / noisier**2,
             r"The fall is divided by $\sigma^2$, not $\sigma$.": fall * wider**2 / noisier,
             "Both factors are squared.": fall * wider / noisier,
-            "Wider loads sharpen the peak, and more noise flattens it.": (
+            "A wider spread of loads sharpens the peak, and more noise flattens it.": (
                 fall * noisier**2 / wider**2
             ),
         },

@@ -35,10 +35,12 @@ def far_beyond(
     truth = round((b0 + b1 * mean_x) * (speed / mean_x) ** 2)
     fitted, leverage = b0 + b1 * speed, 1 / n + (speed - mean_x) ** 2 / sxx
     shortfall = truth - fitted
+    require(shortfall > 3 * s * leverage**0.5, "the interval would nearly reach the true mean")
     return Number(
         "shortfall",
-        f"Braking distance in fact follows a curve, and its true mean at {speed} km/h is {truth} "
-        "m. By how many standard errors of the estimated mean does the line fall short there?",
+        f"Suppose that braking distance in fact follows a curve, and that its true mean at {speed} "
+        f"km/h is {truth} m. How far below this is the fitted value at that speed, in standard "
+        "errors of the estimated mean?",
         shortfall / (s * leverage**0.5),
         mistakes={
             r"The standard error of the estimated mean is $s\sqrt{h_0}$, not $s$.": shortfall / s,
@@ -50,8 +52,9 @@ def far_beyond(
             [
                 f"At {speed} km/h the line gives {fitted:.2f} m, with $h_0 = {leverage:.3f}$.",
                 step(r"\text{shortfall}", "", (truth - number(fitted)) / (s * sqrt(leverage))),
-                "The interval reaches only about two standard errors. Leverage allows for error in "
-                "the slope, but not for a line of the wrong shape.",
+                "A 95% interval reaches fewer than three standard errors, so it misses the true "
+                "mean. Leverage allows for error in the slope, but not for a line of the wrong "
+                "shape.",
             ]
         ),
     )
@@ -178,8 +181,9 @@ def narrowest_area(rng: np.random.Generator) -> Number:
     areas = np.sort(np.r_[rng.choice(np.arange(30, 60), 5, replace=False), whole(rng, 95, 130)])
     return Number(
         "waist",
-        f"Another decorator draws the same bands from flats of {', '.join(map(str, areas))} m². "
-        "At what area are her bands narrowest?",
+        "Another decorator fits a line to her own six flats of "
+        f"{', '.join(map(str, areas))} m², and draws the same two kinds of interval at every area. "
+        "At what area are they narrowest?",
         areas.mean(),
         decimals=1,
         mistakes={
@@ -189,7 +193,7 @@ def narrowest_area(rng: np.random.Generator) -> Number:
         only="homework",
         solution=joined(
             [
-                f"{NARROWEST}",
+                f"{NARROWEST} For the six flats,",
                 step(r"\bar x", "", number(areas.sum()) / len(areas)),
             ]
         ),
@@ -203,7 +207,7 @@ def limiting_gap(rng: np.random.Generator) -> Number:
     miscounted = 1 if margins[pair] == 2 else 2
     return Number(
         "gap",
-        rf"Return to the plot, and suppose that $\sigma = {sigma}$ hours. With ever more flats "
+        rf"Suppose that $\sigma = {sigma}$ hours. With ever more flats "
         f"over the same range, what would the vertical gap between curves {pair} approach? The "
         "0.975 quantile of the standard normal distribution is 1.96.",
         margins[pair] * 1.96 * sigma,
@@ -284,7 +288,6 @@ def reading_bands(rng: np.random.Generator) -> Question:
                 only="practice",
                 solution=NARROWEST,
             ),
-            narrowest_area(rng),
             Choice(
                 "more",
                 "What would happen with thousands of flats over the same range of areas?",
@@ -304,6 +307,7 @@ def reading_bands(rng: np.random.Generator) -> Question:
                 solution=IN_THE_LIMIT,
             ),
             limiting_gap(rng),
+            narrowest_area(rng),
         ],
         given={"x0": x0},
         plots=[

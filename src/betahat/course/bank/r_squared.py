@@ -21,8 +21,8 @@ def share_from_spreads(rng: np.random.Generator) -> Number:
     return Number(
         "share",
         f"At another dairy, the fat contents have sample standard deviation {observed}, and the "
-        f"fitted values of their line have sample standard deviation {fitted}. Find $R^2$ there, "
-        "as a proportion.",
+        f"fitted values from its least-squares line have sample standard deviation {fitted}. Find "
+        "$R^2$ there, as a proportion.",
         ratio**2,
         mistakes={
             "$R^2$ is a share of squared deviations. Square both figures.": ratio,
@@ -140,7 +140,8 @@ def narrower_range(rng: np.random.Generator, sse: int, sst: int) -> Number:
     return Number(
         "narrower",
         f"Study A is repeated with every temperature only {factor} times as far from the mean "
-        "temperature. Suppose that it gives the same slope and the same residuals. Find its $R^2$.",
+        "temperature. Suppose that it gives the same slope and the same residuals. Find its "
+        "$R^2$, as a proportion.",
         f"{factor}**2 * r2_A / ({factor}**2 * r2_A + 1 - r2_A)",
         mistakes={
             r"$\mathrm{SSM} = \hat\beta_1^2 S_{xx}$ shrinks with the range.": "r2_A",

@@ -148,11 +148,12 @@ def survey_of_errors(rng: np.random.Generator) -> Choice:
     return one_of(
         "survey",
         f"""
-        A survey of thousands of adults elsewhere records their errors about a proposed line. Among
-        those with short, middling and long arms, the errors have means ${means[0]:.1f}$,
+        A line is proposed for another population. A survey of thousands of its adults finds each
+        one's error: the height minus the value of that line. Among adults with short, middling and
+        long arms, the errors have means ${means[0]:.1f}$,
         ${means[1]:.1f}$ and ${means[2]:.1f}$ cm, and standard deviations {spreads[0]:.1f},
-        {spreads[1]:.1f} and {spreads[2]:.1f} cm. In each group, {below}% of them lie below the
-        group's mean. The errors of adults who share a home have correlation ${housemates:.2f}$.
+        {spreads[1]:.1f} and {spreads[2]:.1f} cm. In each group, {below}% of the errors lie below
+        the group's mean. The errors of adults who share a home have correlation ${housemates:.2f}$.
         Which assumption clearly fails?
         """,
         broken,

@@ -23,8 +23,8 @@ def longer_rounds(rng: np.random.Generator, slope: float) -> Number:
     extra = whole(rng, 3, 7)
     return Number(
         "longer",
-        f"Friday's rounds have {extra} more parcels than Monday's. By how many minutes does the "
-        "line say that their mean times differ?",
+        f"Rounds on Fridays each have {extra} more parcels than rounds on Mondays. According to "
+        "the line, how many minutes longer does a Friday round take, on average?",
         f"slope * {extra}",
         mistakes={
             "The intercept cancels from a difference.": f"intercept + slope * {extra}",
@@ -252,7 +252,8 @@ def trial_line(rng: np.random.Generator) -> Number:
         only="homework",
         solution=joined(
             [
-                "Least squares minimises the sum of squared vertical misses. For the trial line,",
+                "Least squares minimises the sum of squared vertical misses. The prices minus the "
+                f"heights of the trial line are ${misses[0]}$, ${misses[1]}$ and ${misses[2]}$, so",
                 step("Q", "", dot(misses, misses)),
             ]
         ),
@@ -268,7 +269,7 @@ def line_through_the_means(rng: np.random.Generator) -> Number:
         "dealer",
         f"At another dealer, the ages have mean {mean_age} and median {median_age} years, and the "
         f"prices have mean {mean_price} and median {median_price} thousand euros. The "
-        f"least-squares line has intercept {new}. Find its slope.",
+        f"least-squares line of price on age has intercept {new}. Find its slope.",
         (mean_price - new) / mean_age,
         mistakes={
             "The line passes through the point of means, but need not pass through the medians.": (

@@ -34,7 +34,8 @@ def unseen_curve(rng: np.random.Generator, middle: int) -> Number:
         solution=joined(
             [
                 "But its line joins the mean strengths at the two ends, and nothing in its data "
-                f"could reveal a curve. Where the true mean is {means[2]}, the line averages",
+                f"could reveal a curve. At {middle} °C, midway between them, the true mean is "
+                rf"{means[2]}, while the height of the line is $\bar Y$, and",
                 step(r"\operatorname{E}(\bar Y)", "", (number(means[0]) + means[-1]) / 2),
             ]
         ),
@@ -48,8 +49,8 @@ def skewed_errors(rng: np.random.Generator, sxx: int) -> Number:
     return Number(
         "sd_skewed",
         f"Suppose instead that the mean is a line but the errors are skewed: each is ${-small}$ "
-        f"with probability {common} and {large} otherwise, independently of the rest. Find the "
-        r"standard deviation of $\hat\beta_1$ under plan 1.",
+        f"MPa with probability {common}, and otherwise {large} MPa, independently of the rest. "
+        r"Find the standard deviation of $\hat\beta_1$ under plan 1.",
         f"sqrt({variance} / sxx)",
         mistakes={
             r"The formula is the same, but these errors have their own $\sigma$.": "sd",
@@ -166,8 +167,8 @@ def planning_the_spread(rng: np.random.Generator) -> Question:
 
 
 def best_trips(rng: np.random.Generator, n: int) -> Choice:
-    sds = np.round(np.array([1.5, 3, 4, 5.5]) * rng.uniform(0.9, 1.1, 4), 1)
-    best = whole(rng, 1, 2)  # so that neither the smallest mean nor the widest spread wins
+    sds = np.round(np.array([1.3, 2.1, 3.4, 5.5]) * rng.uniform(0.9, 1.1, 4), 1)
+    best = whole(rng, 0, 3)  # so that ranking by mean or by spread alone is no better than a guess
     ratios = rng.uniform(2.3, 2.9, 4)
     ratios[best] = rng.uniform(1.8, 2)
     means = np.round(ratios * sds, 1)

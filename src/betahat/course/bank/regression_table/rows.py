@@ -241,10 +241,10 @@ def row_from_matrices(rng: np.random.Generator) -> Question:
 def waist_and_mass(rng: np.random.Generator) -> Choice:
     tiny, small, large = (0.1, 0.5), (1, 1.5), (2.6, 3.6)
     cases = {  # the ranges of t for waist and for body mass, when both are in the model
-        "Each is shown to add something to the other.": (large, large),
-        "Waist is shown to add to body mass, but not the reverse.": (large, small),
-        "Body mass is shown to add to waist, but not the reverse.": (small, large),
-        "Each is shown to be useful, but neither to add to the other.": (small, small),
+        "Each is shown to be useful, even with the other in the model.": (large, large),
+        "With both in the model, only waist size is shown to be useful.": (large, small),
+        "With both in the model, only body mass is shown to be useful.": (small, large),
+        "Each is shown to be useful, but only without the other.": (small, small),
         "Neither is shown to be useful, with or without the other.": (tiny, tiny),
     }
     case, r = str(rng.choice(list(cases))), 0.8
@@ -256,14 +256,15 @@ def waist_and_mass(rng: np.random.Generator) -> Choice:
     )
     return one_of(
         "rows",
-        f"In another, large study, waist has $t = {apart[0]:.1f}$ in a model without body mass, "
-        f"and body mass has $t = {apart[1]:.1f}$ in a model without waist. With both in the model, "
-        f"waist has $t = {together[0]}$ and body mass $t = {together[1]}$. The critical value is "
-        "1.96. Which summary is right?",
+        f"In a much larger study of blood pressure, waist size has $t = {apart[0]:.1f}$ in a model "
+        f"without body mass, and body mass has $t = {apart[1]:.1f}$ in a model without waist size. "
+        f"With both in the model, waist size has $t = {together[0]}$ and body mass has "
+        f"$t = {together[1]}$. The critical value is 1.96. Which summary of the two predictors is "
+        "right?",
         case,
         dict.fromkeys(cases, rule),
         only="homework",
-        solution=f"In the other study, compare all four statistics with 1.96. {rule} {case}",
+        solution=f"In the larger study, compare all four statistics with 1.96. {rule} {case}",
     )
 
 

@@ -52,7 +52,7 @@ def hidden_trip(rng: np.random.Generator) -> Choice:
         {plain: "One predictor is outside its range, so that extrapolation is not hidden."}
         | dict.fromkeys(ordinary, "Some observed trip lay further from the centre than that one."),
         only="homework",
-        solution=f"{HIDDEN} The trip with {hidden}, is within every range, yet its leverage is "
+        solution=f"{HIDDEN} The trip at {hidden}, is within every range, yet its leverage is "
         "above that of any observed trip.",
     )
 
