@@ -58,10 +58,6 @@ def differences(row: Row, old: Row) -> list[str]:
     return [name for name in old if row[name] and not is_unchanged(row[name], old[name])]
 
 
-def is_copy_of(row: Row, old: Row) -> bool:
-    return all(not row[name] or is_unchanged(row[name], old[name]) for name in reversed(old))
-
-
 @dataclass
 class MarksFile:
     """The file as it is now, and what earlier runs wrote in it."""
@@ -109,13 +105,15 @@ class MarksFile:
 
     def typed_marks(self) -> Iterator[TypedMark]:
         """The cells that no run wrote. An old copy of the file has none."""
-        everyone = [version for versions in self.versions.values() for version in versions]
-        for row in self.rows(self.content) if everyone else []:
-            # A spreadsheet may have garbled the ID.
-            versions = self.versions.get(id_key(row["student"]), everyone)
-            if not any(is_copy_of(row, old) for old in versions):
-                typed = min((differences(row, old) for old in reversed(versions)), key=len)
-                yield from (TypedMark(row["student"], name, row[name]) for name in typed)
+        anyones = {tuple(old.values()): old for olds in self.versions.values() for old in olds}
+        for row in self.rows(self.content) if anyones else []:
+            versions = self.versions.get(id_key(row["student"]))
+            if versions is None:  # a spreadsheet has garbled the ID
+                cells = (row[name] for name in (*self.labels, TOTAL))
+                same = anyones.get(tuple(cell.replace(",", ".") for cell in cells))
+                versions = [same] if same else list(anyones.values())
+            typed = min((differences(row, old) for old in reversed(versions)), key=len)
+            yield from (TypedMark(row["student"], name, row[name]) for name in typed)
 
     def require_nothing_typed(self, table: Table) -> None:
         """Refuse to write over marks that were typed in, unless overrides now give the same."""
