@@ -15,9 +15,10 @@ from betahat.course import bank
 from betahat.course.bank import least_squares
 from betahat.course.exports import export
 from betahat.course.exports.papers import Paper
-from betahat.course.exports.tables import Quantile, as_quantile
+from betahat.course.exports.tables import as_quantile
 from betahat.course.folder import Course
 from betahat.course.practice import practice_draws
+from betahat.course.quantiles import Quantile
 from betahat.errors import DataError
 
 CHOSEN = ["error_variance", "centring", "odd_text", "looking_up"]
@@ -102,7 +103,7 @@ def test_tables_hold_the_unusual_quantiles_that_a_question_needs(printed, sittin
 
 
 def test_a_quantile_is_recognised_as_older_scipy_computes_it_and_a_near_miss_is_not():
-    assert Quantile(1 / 160, 172, None) in as_quantile(stats.t.isf((1 + 4e-10) / 160, 172))
+    assert Quantile(1 / 160, 172) in as_quantile(stats.t.isf((1 + 4e-10) / 160, 172))
     assert list(as_quantile(stats.t.isf((1 + 1e-7) / 160, 172))) == []
 
 

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from betahat.course.draws import NumberPart
-from betahat.course.exports.markup import accepted
+from betahat.course.draws import NumberPart, accepted
 from betahat.course.tolerance import FIGURES, NOISE
 
 PLACES = 4

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from betahat.course import figure
-from betahat.course.draws import Columns, Draw, NumberPart, Target, WrittenPart
+from betahat.course.draws import Columns, Draw, NumberPart, WrittenPart
 from betahat.course.exports.plain_maths import plain_maths
 from betahat.course.student.seating import fingerprint
 from betahat.course.tolerance import NOISE
@@ -59,12 +59,6 @@ def decimal(value: float, tolerance: float, spare: int = 3) -> str:
     # A mistake whose value is 0 has no tolerance.
     places = max(spare - math.floor(math.log10(tolerance or NOISE)), 0)
     return np.format_float_positional(round(value, places) + 0.0, trim="-")
-
-
-def accepted(part: NumberPart) -> list[Target]:
-    """The key of a numerical part and its alternatives, each a value with a tolerance."""
-    key = Target(value=part["key"], tolerance=part["tolerance"], formula=part["formula"])
-    return [key, *part["also"]]
 
 
 def data_rows(data: Columns) -> Iterable[Iterable[str]]:

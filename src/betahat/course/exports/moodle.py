@@ -8,7 +8,7 @@ from fractions import Fraction
 from html import escape
 from xml.etree.ElementTree import Element
 
-from betahat.course.draws import ChoicePart, Draw, NumberPart, Target
+from betahat.course.draws import ChoicePart, Draw, NumberPart, Target, accepted
 from betahat.course.exports import markup
 from betahat.course.exports.emoticons import without_emoticons
 from betahat.course.exports.markup import VARIANTS, WITHOUT_MATHJAX, add, decimal, html, inline
@@ -45,7 +45,7 @@ def within(target: Target) -> str:
 
 def gap(part: NumberPart | ChoicePart, weight: int) -> str:
     if part["kind"] == "number":
-        answers = [f"={within(target)}" for target in markup.accepted(part)]
+        answers = [f"={within(target)}" for target in accepted(part)]
         answers += [f"%0%{within(m)}{feedback(m['message'])}" for m in part["mistakes"]]
         return f"{{{weight}:NUMERICAL:{'~'.join(answers)}}} {markup.unit(part)}".rstrip()
     reasons = {m["value"]: feedback(m["message"]) for m in part["mistakes"]}

@@ -8,7 +8,7 @@ from importlib import resources
 
 from betahat.course import figure
 from betahat.course.assignment import Assignment, label, shown
-from betahat.course.draws import Draw, DrawnPart, Target
+from betahat.course.draws import Draw, DrawnPart, Target, accepted
 from betahat.course.exports import markup
 from betahat.course.exports.markup import decimal
 from betahat.course.exports.selection import total
@@ -92,7 +92,7 @@ def marking_notes(part: DrawnPart, labels: dict[str, str]) -> str:
     if part["kind"] == "choice":
         key, slips = f"**Box {part['key'] + 1}**: {part['options'][part['key']]}", []
     else:
-        key = " or ".join(map(with_range, markup.accepted(part)))
+        key = " or ".join(map(with_range, accepted(part)))
         slips = [
             f"- Not {decimal(m['value'], m['tolerance'], 0)}: {m['message']}"
             for m in part["mistakes"]

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from betahat.course import storage
 from betahat.course.assignment import label
-from betahat.course.draws import Draw, DrawnPart, NumberPart
+from betahat.course.draws import Draw, DrawnPart, NumberPart, accepted
 from betahat.course.exports import canvas_numbers, markup
 from betahat.course.exports.markup import VARIANTS, add, decimal, html, inline
 from betahat.course.exports.selection import variants
@@ -75,7 +75,7 @@ def explanation(draw: Draw, part: DrawnPart) -> str:
 
 def add_ranges(rules: Element, part: NumberPart, power: int) -> None:
     """Full marks for the answers that are right, as they stand after Canvas has rounded them."""
-    for target in markup.accepted(part):
+    for target in accepted(part):
         value = target["value"] * 10**power
         margin = target["tolerance"] * 10**power + canvas_numbers.ROUNDING
         either = add(add_condition(rules), "or")

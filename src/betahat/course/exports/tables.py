@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from betahat.course.exports.papers import ExamDraw, printable
+from betahat.course.quantiles import Quantile
 from betahat.show.html import markdown_to_html
 
 T_TAILS = (0.1, 0.05, 0.025, 0.01, 0.005)
@@ -22,16 +22,13 @@ MOST_DF, MOST_NUMERATOR_DF = 1000, 30
 T_PRECISION, F_PRECISION = 2e-9, 1e-10
 
 
-class Quantile(NamedTuple):
-    tail: float
-    df: int
-    numerator_df: int | None  # None for t
-
-
 def as_quantile(value: float) -> Iterator[Quantile]:
-    """The t or F quantile that this number is, if its upper tail is 1 in a whole number."""
+    """The t or F quantile that this number is, if its upper tail is 1 in a whole number.
+
+    An exam must print whatever it needs, so this looks far beyond the usual `quantiles`.
+    """
     df = np.arange(1, MOST_DF + 1)
-    tails: dict[int | None, np.ndarray] = {None: stats.t.sf(abs(value), df)}
+    tails = {0: stats.t.sf(abs(value), df)}
     tails |= {q: stats.f.sf(value, q, df) for q in range(1, MOST_NUMERATOR_DF + 1)}
     for numerator_df, tail in tails.items():
         one_in = 1 / np.clip(tail, 1e-5, 1)
@@ -94,7 +91,7 @@ def t_table(needed: Sequence[Quantile]) -> str:
 
 
 def f_table(tail: float, needed: Sequence[Quantile]) -> str:
-    columns = sorted({*F_COLUMNS, *(quantile.numerator_df or 1 for quantile in needed)})
+    columns = sorted({*F_COLUMNS, *(quantile.numerator_df for quantile in needed)})
     rows = rows_for(F_ROWS, needed)
     limit = stats.chi2.isf(tail, columns) / columns
     cells = np.vstack([stats.f.isf(tail, columns, np.c_[rows[:-1]]), limit])
