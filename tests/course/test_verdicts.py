@@ -270,3 +270,8 @@ def test_a_function_and_a_homework_part_leave_no_trace_in_practice():
     assert practice_draws(mixed)[0]["solution"] == "So.\n\nIn the open."
     assert "Open." not in wording(mixed.draw(0))
     assert mixed.draw(0)["solution"] == "So.\n\nThe secret is 2.5.\n\nThe secret doubles."
+
+
+def test_the_solution_of_a_part_may_be_a_list_of_blocks():
+    draw = drawn(Number("x", "?", 1.5, solution=["    First.", table("ab", "12")]))
+    assert draw["solution"] == "So.\n\nFirst.\n\n| a | b |\n| :-- | --: |\n| 1 | 2 |"

@@ -36,6 +36,10 @@ def clean(text: str) -> str:
     return inspect.cleandoc(text).strip()
 
 
+def joined(paragraphs: str | Sequence[str]) -> str:
+    return "\n\n".join(map(clean, [paragraphs] if isinstance(paragraphs, str) else paragraphs))
+
+
 def as_formula(source: float | str) -> Formula:
     return parse(source) if isinstance(source, str) else float(source)
 
@@ -48,7 +52,7 @@ class Part:
     prompt: str
     _: KW_ONLY
     only: Use | None = None
-    solution: str = ""
+    solution: str | Sequence[str] = ""
 
     def __post_init__(self) -> None:
         if self.only not in (None, *get_args(Use)):

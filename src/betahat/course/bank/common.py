@@ -1,6 +1,6 @@
 """What the chapters' problems share: round figures, tables of quantiles, and flawed working."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -55,7 +55,7 @@ def one_of(
     reasons: Mapping[str, str],
     *,
     only: Use | None = None,
-    solution: str = "",
+    solution: str | Sequence[str] = "",
 ) -> Choice:
     """A choice whose answer changes with the draw. Each option has its reason for when wrong."""
     wrong = {option: reason for option, reason in reasons.items() if option != right}
