@@ -12,7 +12,7 @@ const marking = (() => {
     raw`(?:(?:sec|second|min|minute|hr|hour|day|week|month|year|metre|meter|mile|gram|litre|liter` +
     raw`|tonne|degree|point|mark|unit|dollar|pound|euro)s?|[mck]?m|[mk]?g|m?[lL]|[sh]|mph|kWh?|[kM]Pa` +
     "|dB|ppm|\u00b0[CF]?|[$\u00a3\u20ac])(?:\\^[23])?";
-  const NUMERAL = raw`(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d*)?|[.,]?\d(?:_?\d|[.,])*)`;
+  const NUMERAL = raw`(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d*)?|[.,]?\d(?:_?\d|[.,])*)`;
   const DECIMAL = raw`${NUMERAL}(?:[eE][-+]?\d+)?`;
   const POWER = raw`10 ?(?:\^|\*\*) ?(?:([-+]?\d+)|\(([-+]?\d+)\)|\{([-+]?\d+)\})`;
   const WORD = raw`[^-+.,\d =\u2248<>!][^ =\u2248<>!]*`;
@@ -31,8 +31,8 @@ const marking = (() => {
   /** The text in plain characters. Fractions and powers are spelt out first, or digits merge. */
   const tidied = (text) =>
     text
-      .replace(/[\u00bc-\u00be\u2150-\u215e]/g, " $&")
-      .replace(/[\u207a\u207b\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+/g, "^$&")
+      .replace(/[\u00bc-\u00be\u2150-\u215e]/g, " $& ")
+      .replace(/[\u207a\u207b\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+/g, "^$& ")
       .replace(/[\u2080-\u2089]+/g, "_($&)")
       .normalize("NFKC")
       .replace(/[\u2010-\u2015\u2212]/g, "-")
@@ -49,8 +49,8 @@ const marking = (() => {
     }
     const digits = grouped.replace(/[ '_]/g, "");
     if (/^\d*[.,]?\d*$/.test(digits)) return digits.replace(",", ".") + exponent;
-    if (/^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(digits)) return digits.replaceAll(",", "") + exponent;
-    if (/^[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/.test(digits)) {
+    if (/^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(digits)) return digits.replaceAll(",", "") + exponent;
+    if (/^[1-9]\d{0,2}(\.\d{3})+(,\d+)?$/.test(digits)) {
       return digits.replaceAll(".", "").replace(",", ".") + exponent;
     }
     refuse(`"${numeral}" has too many points or commas. Use one point, as in 1299.6.`);

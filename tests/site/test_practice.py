@@ -120,6 +120,9 @@ def test_typed_numbers_are_read_as_the_marker_reads_them(rules):
         "3€",
         "1’000",
         "2·10³",
+        "1.250,",
+        "1,554.",
+        "0 125",
     ]
     cases = list(product(typed, (False, True)))
     for (text, percent), found in zip(cases, rules("readNumber", cases), strict=True):

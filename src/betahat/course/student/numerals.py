@@ -10,7 +10,7 @@ UNITS = (
     r"|tonne|degree|point|mark|unit|dollar|pound|euro)s?|[mck]?m|[mk]?g|m?[lL]|[sh]|mph|kWh?|[kM]Pa"
     r"|dB|ppm|°[CF]?|[$£€])(?:\^[23])?"
 )
-NUMERAL = r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d*)?|[.,]?\d(?:_?\d|[.,])*)"
+NUMERAL = r"(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d*)?|[.,]?\d(?:_?\d|[.,])*)"
 DECIMAL = rf"{NUMERAL}(?:[eE][-+]?\d+)?"
 POWER = r"10 ?(?:\^|\*\*) ?(?:([-+]?\d+)|\(([-+]?\d+)\)|\{([-+]?\d+)\})"
 WORD = r"[^-+.,\d =≈<>!][^ =≈<>!]*"
@@ -30,8 +30,8 @@ class Malformed(ValueError):
 
 def tidied(text: str) -> str:
     """The text in plain characters. 2½ and 10² are spelt out first, or their digits would merge."""
-    text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
-    text = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text)
+    text = re.sub("[¼-¾⅐-⅞]", r" \g<0> ", text)
+    text = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^\g<0> ", text)
     text = re.sub("[₀-₉]+", r"_(\g<0>)", text)
     text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text))
     return " ".join(text.replace("\u2044", "/").replace("\u2019", "'").split())
@@ -45,9 +45,9 @@ def plain(numeral: str) -> str:
     digits = re.sub("[ '_]", "", digits)
     if re.fullmatch(r"\d*[.,]?\d*", digits):
         digits = digits.replace(",", ".")
-    elif re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", digits):
+    elif re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
         digits = digits.replace(",", "")
-    elif re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?", digits):
+    elif re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?", digits):
         digits = digits.replace(".", "").replace(",", ".")
     else:
         raise Malformed(f'"{numeral}" has too many points or commas. Use one point, as in 1299.6')
