@@ -220,10 +220,11 @@ const marking = (() => {
     return reach(target.working ?? target.formula ?? target.value, { ...spans, ...figures });
   }
 
-  /** Her answer, with as much of the span as would round to the digits that she typed. */
+  /** Her answer, with as much of the span as would round to the digits that she typed.
+   * If none of it would, she rounded on the way, and only her digits tell what she holds. */
   function narrowed(span, digits) {
     const [low, high] = [max(span.low, digits.low), min(span.high, digits.high)];
-    return low <= high ? including(around(digits.value), low, high) : around(digits.value);
+    return low <= high ? including(around(digits.value), low, high) : digits;
   }
 
   /** `own` is what she wrote. `sound` has the right value in place of each slip. */
@@ -267,8 +268,10 @@ const marking = (() => {
       });
     }
 
-    decides(part) {
-      return evaluate(part.formula, mapValues(this.own, ({ value }) => value));
+    /** Whether her own numbers, or the digits that she left off them, lead to this decision. */
+    pointsTo(answer, part) {
+      const { low, high } = reach(part.formula, this.own);
+      return low <= answer && answer <= high;
     }
 
     /** Whatever she could have made of a right value, by any route that leads to it. */
@@ -327,7 +330,7 @@ const marking = (() => {
 
   function markChoice(part, answer, trail) {
     if (answer === part.key) return { verdict: "right" };
-    const follows = trail.slipsIn(part).length > 0 && answer === trail.decides(part);
+    const follows = trail.slipsIn(part).length > 0 && trail.pointsTo(answer, part);
     if (follows && trail.showsWork(answer, part)) return { verdict: "carried" };
     return lost(part.mistakes.find(({ value }) => value === answer));
   }

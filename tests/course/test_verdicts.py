@@ -11,7 +11,15 @@ from scipy import stats
 
 from betahat import DataError
 from betahat.course import tolerance
-from betahat.course.authoring import Function, Number, Question, problem, significant, table
+from betahat.course.authoring import (
+    Decision,
+    Function,
+    Number,
+    Question,
+    problem,
+    significant,
+    table,
+)
 from betahat.course.bank.common import between, t_table, tabled_t, whole
 from betahat.course.checking import as_asked, check, wording
 from betahat.course.marking import mark_question
@@ -82,6 +90,19 @@ def test_a_slip_has_room_within_the_digits_typed():
     draw = drawn(Number("x", "?", 1.25), Number("y", "?", "100 * (x - 1)"))
     assert verdicts(draw, "y", [41, 41.4, 42], x=1.41) == ["carried", "carried", "wrong"]
     assert verdicts(draw, "y", [41, 41.4], x=1.4102) == ["carried", "wrong"]
+
+
+def test_an_answer_that_is_near_enough_has_room_within_the_digits_typed():
+    draw = drawn(Number("x", "?", 1.234), Number("y", "?", "100 * (x - 1)"))
+    # 1.24 is no rounding of the key, so she holds something else, such as 1.243.
+    assert verdicts(draw, "y", [24.3, 24.8], x=1.24) == ["right", "wrong"]
+
+
+def test_a_decision_may_follow_from_the_digits_left_off_a_slip():
+    decision = Decision("reject", "?", "t > 2.101", yes="Yes", no="No", why="Compare.")
+    draw = drawn(Number("t", "?", 1.5), decision)
+    assert verdicts(draw, "reject", [1], t=2.10) == ["carried"]  # she may hold 2.104
+    assert verdicts(draw, "reject", [1], t=2.09) == ["mistake"]
 
 
 def test_the_room_of_a_slip_is_capped_near_a_pole():

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from betahat.course.authoring import Number, Question
+from betahat.course.authoring import Decision, Number, Question
 from betahat.course.authoring import problem as as_problem
 from betahat.course.formula import evaluate
 from betahat.course.marking import mark_question
@@ -103,6 +103,23 @@ def test_the_browser_caps_the_slack_of_a_slip_and_tells_filler_from_a_named_one(
     cases = [[0.999, 250], [0.999, 270], [0.999, 400], [0.5, 0.5], [0, 0.25]]
     verdicts = [later for _, later in agreed_verdicts(rules, ask.draw(0), cases)]
     assert verdicts == ["carried", "carried", "wrong", "carried", "wrong"]
+
+
+def test_the_browser_allows_for_the_digits_that_she_left_off(rules):
+    parts = [
+        Number("x", "?", 1.234),
+        Number("y", "?", "100 * (x - 1)"),
+        Decision("big", "?", "x > 2.101", yes="Yes", no="No", why="Compare."),
+    ]
+    ask = as_problem("Title", week=1, skill="by hand")(
+        lambda rng: Question("", parts, solution=".")
+    )
+    found = agreed_verdicts(rules, ask.draw(0), [[1.24, 24.3, 0], [2.1, 110, 1], [2.09, 109, 1]])
+    assert [later for _, *later in found] == [
+        ["right", "right"],
+        ["carried", "carried"],
+        ["carried", "mistake"],
+    ]
 
 
 def test_typed_numbers_are_read_as_the_marker_reads_them(rules):

@@ -68,7 +68,7 @@ def mark_number(part: NumberPart, answer: float, trail: Trail) -> Mark:
 def mark_choice(part: ChoicePart, answer: float, trail: Trail) -> Mark:
     if answer == part["key"]:
         return Mark("right", part["points"])
-    if trail.slips_in(part) and answer == trail.decides(part) and trail.shows_work(answer, part):
+    if trail.slips_in(part) and trail.points_to(answer, part) and trail.shows_work(answer, part):
         return Mark("carried", part["points"], CARRIED)
     return lost(next((m["message"] for m in part["mistakes"] if m["value"] == answer), None))
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from betahat.course import tolerance
 from betahat.course.draws import ChoicePart, NumberPart, Target, accepted
-from betahat.course.formula import Formula, evaluate, names_in
+from betahat.course.formula import Formula, names_in
 from betahat.course.tolerance import Span
 
 Verdict = Literal["right", "carried", "mistake", "wrong", "unanswered", "unreadable", "by hand"]
@@ -24,10 +24,12 @@ def reach_of(part: NumberPart, target: Target, spans: dict[str, Span]) -> Span:
 
 
 def narrowed(span: Span, digits: Span) -> Span:
-    """Her answer, with as much of the span as would round to the digits that she typed."""
+    """Her answer, with as much of the span as would round to the digits that she typed.
+
+    If none of it would, she rounded on the way, and only her digits tell what she holds.
+    """
     low, high = max(span.low, digits.low), min(span.high, digits.high)
-    answer = Span.around(digits.value)
-    return answer.including(low, high) if low <= high else answer
+    return Span.around(digits.value).including(low, high) if low <= high else digits
 
 
 class Trail:
@@ -79,9 +81,12 @@ class Trail:
                 return False
         return True
 
-    def decides(self, part: ChoicePart) -> float | None:
-        """The option that her own numbers point to, if the part is a decision."""
-        return None if part["formula"] is None else evaluate(part["formula"], self.values)
+    def points_to(self, answer: float, part: ChoicePart) -> bool:
+        """Whether her own numbers, or the digits that she left off them, lead to this decision."""
+        if part["formula"] is None:
+            return False
+        options = tolerance.reach(part["formula"], self.own)
+        return answer in (0, 1) and options.low <= answer <= options.high
 
     def could_round(self, part: NumberPart, value: float) -> Span:
         """Whatever she could have made of a right value, by any route that leads to it."""
