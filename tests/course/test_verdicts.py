@@ -230,6 +230,17 @@ def likelihood(rng):
     return Question(f"{sse}", parts, given={"sse": sse}, solution="So.")
 
 
+@a_problem
+def f_test(rng):
+    df, f = whole(rng, 16, 36), between(rng, 2, 12, 2)
+    parts = [
+        Number("f", "?", f / 1.01),
+        Number("p", "?", "f_tail(f, 2, df)", decimals=3),
+        Decision("reject", "?", "p < 0.05", yes="Yes", no="No", why="Compare."),
+    ]
+    return Question(f"{df}, {f}", parts, given={"df": df}, solution="So.")
+
+
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
@@ -237,6 +248,7 @@ def likelihood(rng):
         (margins(8, hidden=True), "wrong row of the table might pass"),
         (spreads(90), "miscounting `n`.*`figures=4`"),
         (likelihood, "`top`, a mistake of `mle` would pass.*`decimals=2`"),
+        (f_test, "same answer. .* thrown away, mostly because in `p`, miscounting `df`"),
         (spreads(10, within=0), "cannot be answered exactly"),
         (spreads(10, figures=4, decimals=2), "without `decimals`"),
     ],

@@ -120,19 +120,23 @@ def faults_of_pool(draws: Sequence[Draw]) -> Iterator[str]:
         yield "the parts, their kinds or their points differ between draws"
         return
     redraws: Counter[str] = sum((Counter(draw["redraws"]) for draw in draws), Counter())
+    why = ""  # the draws that are left may be alike only because the others were unfair
+    if redraws.total() > len(draws) / 2:
+        share = redraws.total() / (redraws.total() + len(draws))
+        why = f"{share:.0%} of draws are thrown away, mostly because {redraws.most_common(1)[0][0]}"
     if redraws.total() > MOST_REDRAWS * len(draws):
-        yield f"nine draws in ten are thrown away, mostly because {redraws.most_common(1)[0][0]}"
+        yield why
     distinct = {
         json.dumps([d["text"], d["data"], d["plots"], [p.get("probes") for p in d["parts"]]])
         for d in draws
     }
     if len(distinct) < len(draws) / 2:
-        yield f"only {len(distinct)} of {len(draws)} draws differ"
+        yield f"only {len(distinct)} of {len(draws)} draws differ. {why}".strip()
     for versions in zip(*(draw["parts"] for draw in draws), strict=True):
         name = versions[0]["name"]
         positions = Counter(part["key"] for part in versions if part["kind"] == "choice")
         if max(positions.values(), default=0) > 0.85 * len(draws):
-            yield f"`{name}` nearly always has the same answer"
+            yield f"`{name}` nearly always has the same answer. {why}".strip()
         if all(map(is_count_to_round, versions)):
             yield f"`{name}` is always a whole number: give it within=0"
 
