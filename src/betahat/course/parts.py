@@ -36,10 +36,6 @@ def clean(text: str) -> str:
     return inspect.cleandoc(text).strip()
 
 
-def joined(paragraphs: str | Sequence[str]) -> str:
-    return "\n\n".join(map(clean, [paragraphs] if isinstance(paragraphs, str) else paragraphs))
-
-
 def as_formula(source: float | str) -> Formula:
     return parse(source) if isinstance(source, str) else float(source)
 

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from betahat.course.draws import RULES, Draw
 from betahat.course.fairness import Redraw, Scope, require
-from betahat.course.parts import Part, Use, joined
+from betahat.course.parts import Part, Use, clean
 from betahat.course.plan import PLAN
 from betahat.course.slips import Setting
 from betahat.errors import DataError, unknown_name
@@ -23,6 +23,10 @@ from betahat.errors import DataError, unknown_name
 WEEKS = {number: week.chapters for number, week in PLAN.items()}
 SKILLS = ("by hand", "data", "reading", "interpretation", "find the error", "function")
 MOST_ATTEMPTS = 500
+
+
+def joined(paragraphs: str | Sequence[str]) -> str:
+    return "\n\n".join(map(clean, [paragraphs] if isinstance(paragraphs, str) else paragraphs))
 
 
 def as_list(array: np.ndarray) -> object:
@@ -119,7 +123,7 @@ class Problem:
                 raise DataError("its function must end with `return Question(...)`.")
             parts = question.parts_for(use)
             scope = Scope(rng, strict, rules, question.setting(parts))
-            solutions = [joined(each.solution) for each in (question, *parts)]
+            solutions = [joined(question.solution), *(joined(part.solution) for part in parts)]
             fields = {
                 "problem": self.name,
                 "title": self.title,
