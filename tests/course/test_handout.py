@@ -86,3 +86,9 @@ def test_typesetting_with_stand_ins_changes_nothing():
         texts += [wording(draw), draw["solution"]]
     for text in texts:
         assert typeset(text) == markdown_to_html(text)
+
+
+def test_a_key_whose_slips_cannot_be_found_is_pointed_out(room, capsys):
+    room.run("assign", "other", "--students", 1, "--problems", "error_variance", "doubling")
+    (said,) = (line for line in capsys.readouterr().out.splitlines() if "may pass" in line)
+    assert "`doubling`" in said and "`twice0`" in said

@@ -141,6 +141,17 @@ def faults_of_pool(draws: Sequence[Draw]) -> Iterator[str]:
             yield f"`{name}` is always a whole number: give it within=0"
 
 
+def unproved_parts(problem: Problem) -> list[str]:
+    """Numerical parts in which no slip can be found: the key is no formula, and none is named."""
+    question = problem.ask(generator(0, problem.draw(0)["redraws"]))
+    numbers = [part for part in question.parts_for("homework") if isinstance(part, Number)]
+    return [
+        part.name
+        for part in numbers
+        if not (isinstance(part.key, str) or part.mistakes or part.within is not None)
+    ]
+
+
 def check(problem: Problem, oracle: Oracle | None = None, draws: int = 200) -> None:
     """Raise a DataError that lists what is wrong with the problem, if anything is.
 

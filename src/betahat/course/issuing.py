@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from betahat.course import storage
 from betahat.course.assignment import Assignment, draw_assignment
-from betahat.course.checking import check
+from betahat.course.checking import check, unproved_parts
 from betahat.course.folder import WEEK_NAMES, Course
 from betahat.course.handout import handout
 from betahat.course.problem import Problem
-from betahat.errors import DataError
+from betahat.errors import DataError, listed
 
 USUAL_CLASS = 120
 
@@ -19,6 +19,11 @@ def checked_problems(course: Course, names: Sequence[str]) -> list[Problem]:
     for problem in problems:
         if problem.name in own:
             check(problem)
+            if unproved := unproved_parts(problem):
+                print(
+                    f"In `{problem}`, a slip such as n for n - 1 may pass in {listed(unproved)}, "
+                    "whose key is a plain number. Write it as a formula, or name its `mistakes`."
+                )
     return problems
 
 

@@ -7,7 +7,6 @@ from scipy.special import ndtr
 import betahat as bh
 from betahat.course.authoring import Choice, Decision, Number, Question, Written, problem, require
 from betahat.course.bank.common import FlawedWorking, between, one_of, t_table, tabled_t, whole
-from betahat.course.problem import joined
 from betahat.inference import t_multiplier
 from betahat.show.working import number, sqrt, step
 
@@ -147,13 +146,11 @@ def repeated_studies(rng: np.random.Generator) -> Number:
             "That is the expected number of misses.": studies * (1 - level),
         },
         only="homework",
-        solution=joined(
-            [
-                "The level describes the method: the true slope is fixed, and each new interval "
-                f"contains it with probability {level}.",
-                step(r"\Pr(\text{at least one miss})", "", 1 - number(level) ** studies),
-            ]
-        ),
+        solution=[
+            "The level describes the method: the true slope is fixed, and each new interval "
+            f"contains it with probability {level}.",
+            step(r"\Pr(\text{at least one miss})", "", 1 - number(level) ** studies),
+        ],
     )
 
 

@@ -6,7 +6,6 @@ import pandas as pd
 import betahat as bh
 from betahat.course.authoring import Choice, Function, Number, Plot, Question, problem, require
 from betahat.course.bank.common import between, one_of, whole
-from betahat.course.problem import joined
 from betahat.show.working import exp, number, step
 
 FALL = r"At slope $b_1$, the curve is below its peak by $S_{xx}(b_1 - \hat\beta_1)^2/(2\sigma^2)$."
@@ -27,17 +26,15 @@ def mean_of_the_mle(rng: np.random.Generator, n: int) -> Number:
             ),
         },
         only="homework",
-        solution=joined(
-            [
-                "No line has a smaller sum of squares than the fitted one, not even the true "
-                r"line, and SSE averages only $(n - 2)\sigma^2$.",
-                step(
-                    r"\operatorname{E}(\hat\sigma^2_{\mathrm{ML}})",
-                    r"\frac{n - 2}{n}\,\sigma^2",
-                    number(n - 2) / n * number(sigma) ** 2,
-                ),
-            ]
-        ),
+        solution=[
+            "No line has a smaller sum of squares than the fitted one, not even the true "
+            r"line, and SSE averages only $(n - 2)\sigma^2$.",
+            step(
+                r"\operatorname{E}(\hat\sigma^2_{\mathrm{ML}})",
+                r"\frac{n - 2}{n}\,\sigma^2",
+                number(n - 2) / n * number(sigma) ** 2,
+            ),
+        ],
     )
 
 
@@ -144,13 +141,11 @@ def extra_squares(rng: np.random.Generator, near: float, far: float, gap: float)
             r"Square $\sigma$.": f"2 * {sigma} * (at_near - at_far)",
         },
         only="homework",
-        solution=joined(
-            [
-                r"The slope enters $\ell$ only through $-Q/(2\sigma^2)$, where $Q$ is the sum of "
-                "squared residuals.",
-                step(r"\text{extra squares}", "", 2 * number(sigma) ** 2 * gap),
-            ]
-        ),
+        solution=[
+            r"The slope enters $\ell$ only through $-Q/(2\sigma^2)$, where $Q$ is the sum of "
+            "squared residuals.",
+            step(r"\text{extra squares}", "", 2 * number(sigma) ** 2 * gap),
+        ],
     )
 
 
@@ -173,12 +168,10 @@ def rescaled_fall(rng: np.random.Generator) -> Number:
             ),
         },
         only="homework",
-        solution=joined(
-            [
-                f"{FALL} Both factors are therefore squared.",
-                step(r"\text{fall}", "", fall * number(wider) ** 2 / number(noisier) ** 2),
-            ]
-        ),
+        solution=[
+            f"{FALL} Both factors are therefore squared.",
+            step(r"\text{fall}", "", fall * number(wider) ** 2 / number(noisier) ** 2),
+        ],
     )
 
 

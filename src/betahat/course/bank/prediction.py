@@ -17,7 +17,6 @@ from betahat.course.authoring import (
     require,
 )
 from betahat.course.bank.common import between, equation, t_table, tabled_t, whole
-from betahat.course.problem import joined
 from betahat.inference import t_multiplier
 from betahat.show.working import number, sqrt, step
 
@@ -48,15 +47,13 @@ def far_beyond(
             "This speed has a leverage of its own.": f"{shortfall} / (s * sqrt(leverage))",
         },
         only="homework",
-        solution=joined(
-            [
-                f"At {speed} km/h the line gives {fitted:.2f} m, with $h_0 = {leverage:.3f}$.",
-                step(r"\text{shortfall}", "", (truth - number(fitted)) / (s * sqrt(leverage))),
-                "A 95% interval reaches fewer than three standard errors, so it misses the true "
-                "mean. Leverage allows for error in the slope, but not for a line of the wrong "
-                "shape.",
-            ]
-        ),
+        solution=[
+            f"At {speed} km/h the line gives {fitted:.2f} m, with $h_0 = {leverage:.3f}$.",
+            step(r"\text{shortfall}", "", (truth - number(fitted)) / (s * sqrt(leverage))),
+            "A 95% interval reaches fewer than three standard errors, so it misses the true "
+            "mean. Leverage allows for error in the slope, but not for a line of the wrong "
+            "shape.",
+        ],
     )
 
 
@@ -191,12 +188,10 @@ def narrowest_area(rng: np.random.Generator) -> Number:
             "That is the middle of the range, but every flat counts.": (areas[0] + areas[-1]) / 2,
         },
         only="homework",
-        solution=joined(
-            [
-                f"{NARROWEST} For the six flats,",
-                step(r"\bar x", "", number(areas.sum()) / len(areas)),
-            ]
-        ),
+        solution=[
+            f"{NARROWEST} For the six flats,",
+            step(r"\bar x", "", number(areas.sum()) / len(areas)),
+        ],
     )
 
 
@@ -219,12 +214,10 @@ def limiting_gap(rng: np.random.Generator) -> Number:
             ),
         },
         only="homework",
-        solution=joined(
-            [
-                f"{IN_THE_LIMIT} Between curves {pair},",
-                step(r"\text{gap}", "", margins[pair] * number(1.96) * sigma),
-            ]
-        ),
+        solution=[
+            f"{IN_THE_LIMIT} Between curves {pair},",
+            step(r"\text{gap}", "", margins[pair] * number(1.96) * sigma),
+        ],
     )
 
 

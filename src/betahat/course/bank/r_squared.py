@@ -5,7 +5,6 @@ import numpy as np
 import betahat as bh
 from betahat.course.authoring import Choice, Decision, Number, Question, clear_of, problem, table
 from betahat.course.bank.common import FlawedWorking, between, one_of, whole
-from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
 
 RANGE_MATTERS = (
@@ -29,13 +28,11 @@ def share_from_spreads(rng: np.random.Generator) -> Number:
             "The fitted values carry the share that is explained, not the rest.": 1 - ratio**2,
         },
         only="homework",
-        solution=joined(
-            [
-                "SSM and SST are the squared deviations of the fitted and the observed values "
-                "from the same mean. Each is $n - 1$ times a sample variance, so",
-                step("R^2", "", number(fitted) ** 2 / number(observed) ** 2),
-            ]
-        ),
+        solution=[
+            "SSM and SST are the squared deviations of the fitted and the observed values "
+            "from the same mean. Each is $n - 1$ times a sample variance, so",
+            step("R^2", "", number(fitted) ** 2 / number(observed) ** 2),
+        ],
     )
 
 
@@ -151,17 +148,15 @@ def narrower_range(rng: np.random.Generator, sse: int, sst: int) -> Number:
             "SST shrinks too, since it is SSM plus SSE.": f"{factor}**2 * r2_A",
         },
         only="homework",
-        solution=joined(
-            [
-                f"{RANGE_MATTERS} In the repeat,",
-                step(
-                    r"\mathrm{SSM}",
-                    r"\hat\beta_1^2 S_{xx}",
-                    number(factor) ** 2 * (number(sst) - sse),
-                ),
-                step("R^2", "", ssm / (number(ssm) + sse)),
-            ]
-        ),
+        solution=[
+            f"{RANGE_MATTERS} In the repeat,",
+            step(
+                r"\mathrm{SSM}",
+                r"\hat\beta_1^2 S_{xx}",
+                number(factor) ** 2 * (number(sst) - sse),
+            ),
+            step("R^2", "", ssm / (number(ssm) + sse)),
+        ],
     )
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from betahat.course.authoring import Choice, Number, Question, problem
 from betahat.course.bank.common import FlawedWorking, between, equation, one_of, whole
-from betahat.course.problem import joined
 from betahat.show.working import number, step
 
 WHEN_IT_FAILS = {
@@ -30,17 +29,15 @@ def second_run(rng: np.random.Generator, x0: float, mean: float) -> Number:
             "You exchanged the error and the residual.": f"mean + {residual} - {error}",
         },
         only="homework",
-        solution=joined(
-            [
-                "A new run moves the fitted line but not the true one. So the new time is the "
-                "same mean plus the new error. Subtract the residual from it.",
-                step(
-                    r"\hat y",
-                    r"\operatorname{E}(Y) + \varepsilon - e",
-                    number(mean) + error - residual,
-                ),
-            ]
-        ),
+        solution=[
+            "A new run moves the fitted line but not the true one. So the new time is the "
+            "same mean plus the new error. Subtract the residual from it.",
+            step(
+                r"\hat y",
+                r"\operatorname{E}(Y) + \varepsilon - e",
+                number(mean) + error - residual,
+            ),
+        ],
     )
 
 

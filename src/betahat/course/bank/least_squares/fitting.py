@@ -15,7 +15,6 @@ from betahat.course.authoring import (
     problem,
 )
 from betahat.course.bank.common import between, equation, one_of, whole
-from betahat.course.problem import joined
 from betahat.show.working import dot, number, step
 
 
@@ -33,12 +32,10 @@ def longer_rounds(rng: np.random.Generator, slope: float) -> Number:
             ),
         },
         only="homework",
-        solution=joined(
-            [
-                "The slope is the difference in mean time per parcel.",
-                step(r"\text{difference}", "", number(slope) * extra),
-            ]
-        ),
+        solution=[
+            "The slope is the difference in mean time per parcel.",
+            step(r"\text{difference}", "", number(slope) * extra),
+        ],
     )
 
 
@@ -250,13 +247,11 @@ def trial_line(rng: np.random.Generator) -> Number:
             "You squared the sum. Square each distance first.": misses.sum() ** 2,
         },
         only="homework",
-        solution=joined(
-            [
-                "Least squares minimises the sum of squared vertical misses. The prices minus the "
-                f"heights of the trial line are ${misses[0]}$, ${misses[1]}$ and ${misses[2]}$, so",
-                step("Q", "", dot(misses, misses)),
-            ]
-        ),
+        solution=[
+            "Least squares minimises the sum of squared vertical misses. The prices minus the "
+            f"heights of the trial line are ${misses[0]}$, ${misses[1]}$ and ${misses[2]}$, so",
+            step("Q", "", dot(misses, misses)),
+        ],
     )
 
 
@@ -278,17 +273,15 @@ def line_through_the_means(rng: np.random.Generator) -> Number:
             "That line passes through the origin. Allow for the intercept.": mean_price / mean_age,
         },
         only="homework",
-        solution=joined(
-            [
-                "Residuals that add to zero put the line through the point of means, so at the "
-                "other dealer",
-                step(
-                    r"\hat\beta_1",
-                    r"\frac{\bar y - \hat\beta_0}{\bar x}",
-                    (number(mean_price) - new) / mean_age,
-                ),
-            ]
-        ),
+        solution=[
+            "Residuals that add to zero put the line through the point of means, so at the "
+            "other dealer",
+            step(
+                r"\hat\beta_1",
+                r"\frac{\bar y - \hat\beta_0}{\bar x}",
+                (number(mean_price) - new) / mean_age,
+            ),
+        ],
     )
 
 

@@ -10,7 +10,6 @@ from betahat.course.authoring import (
     table,
 )
 from betahat.course.bank.common import FlawedWorking, between, whole
-from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
 
 
@@ -31,14 +30,12 @@ def unseen_curve(rng: np.random.Generator, middle: int) -> Number:
             "That is for plan 1. Plan 2 observes only the two ends.": means.mean(),
         },
         only="homework",
-        solution=joined(
-            [
-                "But its line joins the mean strengths at the two ends, and nothing in its data "
-                f"could reveal a curve. At {middle} °C, midway between them, the true mean is "
-                rf"{means[2]}, while the height of the line is $\bar Y$, and",
-                step(r"\operatorname{E}(\bar Y)", "", (number(means[0]) + means[-1]) / 2),
-            ]
-        ),
+        solution=[
+            "But its line joins the mean strengths at the two ends, and nothing in its data "
+            f"could reveal a curve. At {middle} °C, midway between them, the true mean is "
+            rf"{means[2]}, while the height of the line is $\bar Y$, and",
+            step(r"\operatorname{E}(\bar Y)", "", (number(means[0]) + means[-1]) / 2),
+        ],
     )
 
 
@@ -60,14 +57,12 @@ def skewed_errors(rng: np.random.Generator, sxx: int) -> Number:
             "That is the variance. Take its square root.": f"{variance} / sxx",
         },
         only="homework",
-        solution=joined(
-            [
-                "The skewed errors have mean zero, so they satisfy (A2) to (A4), and the formula "
-                "needs no normality.",
-                step(r"\sigma^2", "", common * number(small) ** 2 + rare * number(large) ** 2),
-                step(r"\text{sd}", "", sqrt(number(variance) / sxx)),
-            ]
-        ),
+        solution=[
+            "The skewed errors have mean zero, so they satisfy (A2) to (A4), and the formula "
+            "needs no normality.",
+            step(r"\sigma^2", "", common * number(small) ** 2 + rare * number(large) ** 2),
+            step(r"\text{sd}", "", sqrt(number(variance) / sxx)),
+        ],
     )
 
 

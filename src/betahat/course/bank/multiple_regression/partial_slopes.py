@@ -4,7 +4,6 @@ import numpy as np
 
 from betahat.course.authoring import Choice, Number, Question, problem
 from betahat.course.bank.common import between, equation, one_of, whole
-from betahat.course.problem import joined
 from betahat.show.working import dot, number, step
 
 
@@ -19,14 +18,12 @@ def slopes_that_agree(s11: int, s12: int, s1y: int) -> Number:
             "That makes the partial slope of diameter zero.": "s22 * s1y / s12",
         },
         only="homework",
-        solution=joined(
-            [
-                r"The marginal slope of diameter is $\hat\beta_1 + \hat\beta_2 S_{12}/S_{11}$. As "
-                r"$S_{12}$ is not zero, the two slopes agree only if $\hat\beta_2 = 0$. Then "
-                r"$\hat\beta_1 = S_{1y}/S_{11}$, and the second normal equation gives",
-                step("S_{2y}", r"S_{12}\hat\beta_1", s12 * (number(s1y) / s11)),
-            ]
-        ),
+        solution=[
+            r"The marginal slope of diameter is $\hat\beta_1 + \hat\beta_2 S_{12}/S_{11}$. As "
+            r"$S_{12}$ is not zero, the two slopes agree only if $\hat\beta_2 = 0$. Then "
+            r"$\hat\beta_1 = S_{1y}/S_{11}$, and the second normal equation gives",
+            step("S_{2y}", r"S_{12}\hat\beta_1", s12 * (number(s1y) / s11)),
+        ],
     )
 
 
@@ -134,13 +131,11 @@ def two_actual_flats(rng: np.random.Generator, b_distance: int) -> Number:
             ),
         },
         only="homework",
-        solution=joined(
-            [
-                "At equal area and age, the slope of distance gives the difference in fitted "
-                "rent. Single flats need not follow it, and the rest goes into their residuals.",
-                step("e_C - e_D", "", dearer - number(b_distance) * further),
-            ]
-        ),
+        solution=[
+            "At equal area and age, the slope of distance gives the difference in fitted "
+            "rent. Single flats need not follow it, and the rest goes into their residuals.",
+            step("e_C - e_D", "", dearer - number(b_distance) * further),
+        ],
     )
 
 

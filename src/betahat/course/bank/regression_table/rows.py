@@ -18,7 +18,6 @@ from betahat.course.bank.common import (
     tabled_t,
     whole,
 )
-from betahat.course.problem import joined
 from betahat.show.working import number, sqrt, step
 
 
@@ -123,13 +122,11 @@ def engineers_claim(rng: np.random.Generator, slope: float, se: float) -> Number
             "A fall is a negative slope.": f"(slope - {fall}) / se",
         },
         only="homework",
-        solution=joined(
-            [
-                rf"The claim holds cement fixed, so it is $H_0\colon \beta_2 = {-fall}$, and the "
-                "slope of water alone plays no part.",
-                step("t", "", (number(slope) + fall) / se),
-            ]
-        ),
+        solution=[
+            rf"The claim holds cement fixed, so it is $H_0\colon \beta_2 = {-fall}$, and the "
+            "slope of water alone plays no part.",
+            step("t", "", (number(slope) + fall) / se),
+        ],
     )
 
 
