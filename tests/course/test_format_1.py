@@ -114,3 +114,12 @@ def test_an_answer_to_a_mistyped_ids_question_can_be_settled(term):
     term.enter("review-others.csv", decision="saw 780")
     row = term.grade(term.inbox / "late.ipynb")["00708"]
     assert (row["3a"], row["status"]) == ("1", "marked")
+
+
+def test_a_sheet_that_is_refused_at_the_upgrade_is_not_called_safe_to_delete(term):
+    rows = term.rows("written.csv")
+    rows[0]["ref"], rows[1]["ref"] = rows[1]["ref"], rows[0]["ref"]
+    term.fill_in("written.csv", rows)
+    with pytest.raises(DataError, match="sorted without.*move the file away"):
+        term.grade()
+    assert not (term.path / "decisions").exists()

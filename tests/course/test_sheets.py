@@ -351,3 +351,11 @@ def test_a_students_text_is_read_back_whole_and_starts_no_formula(tmp_path_facto
     for separator in ",;\t":
         lines = csv.reader(io.StringIO(path.read_text("utf-8-sig")), delimiter=separator)
         assert not [cell for line in lines for cell in line if cell.strip()[:1] in tuple("=-@")]
+
+
+def test_the_comment_nan_is_stored_once(marked):
+    marked.enter("written.csv", comment="NaN")
+    marked.grade()
+    ledger = (marked.path / "decisions" / "quiz.json").read_bytes()
+    marked.grade()
+    assert (marked.path / "decisions" / "quiz.json").read_bytes() == ledger

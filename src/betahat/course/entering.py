@@ -4,7 +4,6 @@ import getpass
 import math
 import re
 import unicodedata
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from betahat.course.assignment import Assignment
@@ -30,8 +29,8 @@ def as_printed(ledger: Ledger, kind: Kind, ref: Ref, column: str) -> str:
 
 def is_unchanged(cell: str, printed: str) -> bool:
     """A spreadsheet may write 1.5 as 1,50, and ? for a letter that its encoding lacks."""
-    with suppress(ValueError):
-        return float(cell.replace(",", ".")) == float(printed)
+    if number_in(cell) == number_in(printed):
+        return True
     cell, printed = (unicodedata.normalize("NFC", text) for text in (cell, printed))
     return len(cell) == len(printed) and all(
         new == old or (new == "?" and not old.isascii())

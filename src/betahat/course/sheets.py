@@ -21,6 +21,8 @@ Row = dict[str, str]
 WORKBOOKS = (".xlsx", ".xls", ".ods")  # the last two only to be refused
 LARGEST_SHEET = 100_000_000
 ONE_COLUMN = "If Excel shows a sheet in one column, open it with Data > From Text/CSV."
+# Never "delete it": in a course of format 1, the sheet may be all that holds its entries.
+START_AFRESH = "Or move the file away, grade again, and enter what the fresh sheets lack."
 REF = re.compile(r"([a-z]-[0-9a-f]{16})(?:-(\w+)-(\w{6})(\w{4})((?:-\w{6})*))?")
 
 
@@ -116,8 +118,8 @@ def rows_in(
         return [], {}
     if (start := next(headers, None)) is None:
         raise DataError(
-            f"`{path}` has no row that heads the columns {listed(required)}. Put it back, or "
-            f"delete the file if it holds nothing new. {ONE_COLUMN}"
+            f"`{path}` has no row that heads the columns {listed(required)}. Put it back. "
+            f"{ONE_COLUMN} {START_AFRESH}"
         )
     header = [name.lower() or f"column {n}" for n, name in enumerate(lines[start], start=1)]
     if len(set(header)) < len(header):
@@ -177,7 +179,7 @@ class Sheet:
                 raise DataError(
                     f"Row {number} of `{self.path}` does not go with its `ref`. The sheet was "
                     "sorted without all of its columns, or is another assignment's, so nothing was "
-                    "changed. Undo the sorting, or delete the sheet: earlier entries are safe."
+                    f"changed. Undo the sorting. {START_AFRESH}"
                 )
             retyped = self.rows[number].get("student", "").isalnum() and refs[number].seal
             if self.kind is REVIEW and retyped:
