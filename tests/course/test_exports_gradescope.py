@@ -112,3 +112,11 @@ def test_the_script_runs_the_zips_own_marker_and_no_students_code(room):
     assert run.stdout.startswith("from the zip\nFor staff: marked.") and run.stderr == ""
     assert json.loads((root / "results" / "results.json").read_text())["score"] == 9
     assert not (root / "ran").exists()
+
+
+def test_staff_are_told_of_an_uploader_who_is_not_on_the_roster(room):
+    room.enrol(ROSTER)
+    root = unpacked(room)
+    room.hand_in("quiz.ipynb", room.sit("s1"))
+    for name, status in [("Ann One", "marked"), ("Cy Three", "check")]:
+        assert marked(root, email="alias@example.org", name=name)["extra_data"]["status"] == status

@@ -80,7 +80,7 @@ def test_questions_left_on_the_screen_from_a_mistyped_id(desk, room, restart):
         room.restart()
     assert "begun as s7" in desk.start("s1")
     assert "has the numbers of s7" in desk.answer(room.right_answers("s7"))
-    assert "numbers of another ID, s7" in desk.check()
+    assert "another ID, s7.\nRun each question's cell again" in desk.check()
     assert desk.marks() == ("s1", "9", "check")
     assert desk.marks("ok") == ("s1", "9", "marked")
     assert float(desk.marks("own")[1]) < 3

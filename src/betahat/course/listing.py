@@ -103,7 +103,7 @@ def rows_for(sheet: Sheet, rows: Sequence[Listed], ledger: Ledger) -> list[Row]:
     if sheet.path.name not in OWN_SHEETS:
         own = {ref.subject for ref in sheet.refs.values()}
         if sheet.kind is OVERRIDES:
-            own = {override_subject(r["student"], r["part"].lower()) for r in sheet.rows.values()}
+            own = {override_subject(r["student"], r["part"]) for r in sheet.rows.values()}
         return [row for subject, row in rows if subject in own]
     if sheet.kind is not REVIEW:
         return [row for _, row in rows]

@@ -35,7 +35,7 @@ def joined_comments(grading: Grading) -> Iterator[str]:
 
 def deleted_overrides(grading: Grading, sheets: Sequence[Sheet]) -> Iterator[str]:
     rows = [row for sheet in sheets if sheet.kind is OVERRIDES for row in sheet.rows.values()]
-    shown = {override_subject(row["student"], row["part"].lower()) for row in rows if row["points"]}
+    shown = {override_subject(row["student"], row["part"]) for row in rows if row["points"]}
     kept = [
         f"{override.student} {override.part}"
         for override in grading.overrides.in_force

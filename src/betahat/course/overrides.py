@@ -31,7 +31,7 @@ class Query(NamedTuple):
 
 
 def override_subject(student: str, part: str) -> str:
-    return subject_for(OVERRIDE, id_key(student), part)
+    return subject_for(OVERRIDE, id_key(student), part.lower())
 
 
 def circumstances_of(result: Result) -> Circumstances:

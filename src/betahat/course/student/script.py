@@ -74,6 +74,12 @@ class Script:
         before = [record for record in shown if record.time <= answer.time]
         return before[-1].student if before else answer.saw or answer.student
 
+    def stale(self, kinds: Mapping[str, str]) -> dict[str, str]:
+        """The student's answers that were given to another ID's question, with that ID."""
+        answers = self.answers()
+        saw = {part: self.saw(answers[part], kinds[part]) for part in kinds if part in answers}
+        return {part: other for part, other in saw.items() if id_key(other) != id_key(self.student)}
+
     def rivalry(self, answer: Record) -> Iterator[str]:
         """Doubts where another cell says something else of the part, and may be what she meant."""
         if answer.format == 1:  # such a record does not say what came before it
@@ -105,17 +111,15 @@ class Script:
         counted, every = self.answers(), self.answers(any_id=True)
         edited = {record.part for record in self.edited}
         elsewhere = {r.part: r.assignment for r in self.foreign if r.is_answer}
-        doubts, stale = [], {}
+        doubts = []
         if START in edited:
             doubts.append("The cell with the ID was edited after it was last run.")
-        for label, kind in kinds.items():
+        for label in kinds:
             if label in counted:
                 if counted[label].fault:
                     doubts.append(f"{label} could not be read: {counted[label].fault}.")
                 if label in edited:
                     doubts.append(f"A cell for {label} was edited after it was last run.")
-                if id_key(saw := self.saw(counted[label], kind)) != id_key(self.student):
-                    stale[label] = saw
                 doubts += self.rivalry(counted[label])
             elif label in every:
                 doubts.append(f"{label} was answered under another ID, {every[label].student}.")
@@ -123,7 +127,7 @@ class Script:
                 doubts.append(f"{label} was recorded for another handout, {elsewhere[label]}.")
             elif label in self.attempted:
                 doubts.append(f"{label} is typed in, but its cell recorded nothing.")
-        if stale:
+        if stale := self.stale(kinds):
             doubts.append(
                 f"The answers to {', '.join(stale)} were given while the screen showed the "
                 f"numbers of another ID, {' or '.join(sorted(set(stale.values())))}."

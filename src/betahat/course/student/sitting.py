@@ -152,11 +152,11 @@ class Work:
             )
         if any(record not in script.records for record in self.given.values()):
             yield "Some of your work is not in this file. Save it and check again."
-        doubts = script.doubts({label: part["kind"] for label, part in self.parts.items()})
-        yield from doubts
-        if any("another ID" in doubt for doubt in doubts):
-            yield "Run each question's cell again, and answer the question that it then shows."
+        kinds = {label: part["kind"] for label, part in self.parts.items()}
         answers = script.answers()
+        yield from script.doubts(kinds)
+        if script.stale(kinds) or script.answers(any_id=True) != answers:
+            yield "Run each question's cell again, and answer the question that it then shows."
         if missing := [label for label in self.parts if label not in answers]:
             yield f"Not answered: {', '.join(missing)}."
         if kept := {label: r.kept_from for label, r in answers.items() if r.kept_from}:
